@@ -1,0 +1,24 @@
+cmake_minimum_required(VERSION 3.21)
+project(pglz VERSION 0.1.0 LANGUAGES C CXX
+  DESCRIPTION "A fast, exact codec for PostgreSQL's pglz format")
+
+include(GNUInstallDirs)
+
+if(PROJECT_IS_TOP_LEVEL)
+  if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+  endif()
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+  set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+  option(BUILD_TESTING "Build the tests and benchmarks" ON)
+endif()
+
+include(cmake/CompilerOptions.cmake)
+
+add_subdirectory(pglz)
+
+if(PROJECT_IS_TOP_LEVEL AND BUILD_TESTING)
+  enable_testing()
+  include(cmake/PostgresReference.cmake)
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,66 @@
+include(CheckCXXCompilerFlag)
+include(CheckCXXSourceCompiles)
+
+# xsimd's version file rejects every other major version, so compare by hand.
+find_package(xsimd REQUIRED)
+if(xsimd_VERSION VERSION_LESS 8.1)
+  message(FATAL_ERROR "pglz needs xsimd 8.1 or later; found ${xsimd_VERSION}")
+endif()
+
+# Both libraries are made of these objects. They use no exceptions and no operator new, so that a
+# C program can link them without the C++ runtime.
+add_library(pglz_objects OBJECT format/status.cpp format/version.cpp simd/kernel.cpp)
+set_target_properties(pglz_objects PROPERTIES
+  POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+target_include_directories(pglz_objects PRIVATE include .)
+target_link_libraries(pglz_objects PRIVATE xsimd)
+target_compile_options(pglz_objects PRIVATE -fno-exceptions -fno-rtti -fno-semantic-interposition)
+target_compile_definitions(pglz_objects PRIVATE PGLZ_VERSION_STRING="${PROJECT_VERSION}")
+
+# Ask the compiler, not CMAKE_SYSTEM_PROCESSOR, which says x86_64 under -m32 too.
+check_cxx_source_compiles("#ifndef __x86_64__\n#error\n#endif\nint main() {}" PGLZ_X86_KERNELS)
+check_cxx_source_compiles("#ifndef __AARCH64EL__\n#error\n#endif\nint main() {}" PGLZ_NEON_KERNEL)
+target_compile_definitions(pglz_objects PRIVATE
+  $<$<BOOL:${PGLZ_X86_KERNELS}>:PGLZ_X86_KERNELS> $<$<BOOL:${PGLZ_NEON_KERNEL}>:PGLZ_NEON_KERNEL>)
+
+# Skylake and its successors can't cache a jump that crosses a 32-byte boundary. Without padding,
+# the speed of a hot loop depends on where the linker puts it.
+if(PGLZ_X86_KERNELS)
+  if(CMAKE_CXX_COMPILER_ID MATCHES Clang)
+    set(pad_jumps -mbranches-within-32B-boundaries)
+  else()
+    set(pad_jumps -Wa,-mbranches-within-32B-boundaries)
+  endif()
+  check_cxx_compiler_flag(${pad_jumps} PGLZ_CAN_PAD_JUMPS)
+  target_compile_options(pglz_objects PRIVATE $<$<BOOL:${PGLZ_CAN_PAD_JUMPS}>:${pad_jumps}>)
+endif()
+
+# Adds a source that is compiled for a newer x86 than the rest. It is optimised in every build
+# type: an out-of-line copy of a shared inline function could be the one that the linker keeps, and
+# would then run on older CPUs too. The test `kernel_symbols` checks that there is none.
+function(pglz_add_x86_source file instruction_set)
+  if(NOT PGLZ_X86_KERNELS)
+    return()
+  endif()
+  set(flags_ssse3 -mssse3)
+  set(flags_avx2 -mavx2 -mbmi -mbmi2 -mpopcnt)
+  target_sources(pglz_objects PRIVATE ${file})
+  set_source_files_properties(${file} TARGET_DIRECTORY pglz_objects PROPERTIES
+    COMPILE_OPTIONS "${flags_${instruction_set}};$<$<NOT:$<CONFIG:Release>>:-O2>")
+endfunction()
+
+add_library(pglz_static STATIC $<TARGET_OBJECTS:pglz_objects>)
+add_library(pglz_shared SHARED $<TARGET_OBJECTS:pglz_objects>)
+foreach(library pglz_static pglz_shared)
+  set_target_properties(${library} PROPERTIES OUTPUT_NAME pglz)
+  target_include_directories(${library} INTERFACE
+    $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+    $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+  target_compile_features(${library} INTERFACE cxx_std_20)
+endforeach()
+set_target_properties(pglz_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+
+add_subdirectory(decode)
+add_subdirectory(encode)
+add_subdirectory(slice)
+add_subdirectory(capi)
