@@ -7,3 +7,4 @@
 #include "pglz/runtime.hpp"
 #include "pglz/slice.hpp"
 #include "pglz/stream.hpp"
+#include "pglz/toast.hpp"
