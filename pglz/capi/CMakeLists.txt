@@ -1,0 +1,1 @@
+target_sources(pglz_objects PRIVATE encode.cpp)

@@ -1,0 +1,1 @@
+pglz_add_test(encode postgres_test.cpp)
