@@ -1,0 +1,2 @@
+target_sources(pglz_objects PRIVATE
+  advance.cpp careful.cpp decompress.cpp stream.cpp validate.cpp window.cpp)

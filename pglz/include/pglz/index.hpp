@@ -24,6 +24,10 @@ LIBPGLZ_API Result build_index(const Source& stream, MutableBytes output,
                                std::size_t spacing = default_index_spacing,
                                Cancel cancel = {}) noexcept;
 
+namespace capi {
+struct IndexAccess;
+}
+
 /// A checked view of a saved index. Pass it in ReadOptions; any number of threads may share it.
 class LIBPGLZ_API SeekIndex {
  public:
@@ -41,6 +45,8 @@ class LIBPGLZ_API SeekIndex {
   [[nodiscard]] ConstBytes saved() const noexcept { return saved_; }
 
  private:
+  friend struct capi::IndexAccess;
+
   ConstBytes saved_;
 };
 

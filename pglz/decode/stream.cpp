@@ -1,0 +1,98 @@
+#include "pglz/stream.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+#include <new>
+#include <utility>
+
+#include "decode/window.hpp"
+#include "format/memory.hpp"
+
+namespace pglz {
+namespace {
+
+struct State {
+  std::size_t raw_size;
+  bool has_trailing_input;
+  decode::WindowDecoder window;
+
+  [[nodiscard]] std::size_t output_left() const {
+    return raw_size - window.point().output_position;
+  }
+
+  [[nodiscard]] Status status() const {
+    if (!has_trailing_input) return window.status();
+    return raw_size == unknown_size ? Status::too_large : Status::trailing_input;
+  }
+
+  [[nodiscard]] Status status_at_end() const {
+    if (status() != Status::ok || output_left() == 0) return status();
+    if (window.point().pending.length != 0) return Status::output_too_small;
+    if (window.status_at_end() != Status::ok) return window.status_at_end();
+    return raw_size == unknown_size ? Status::ok : Status::truncated_stream;
+  }
+};
+
+}  // namespace
+
+std::size_t StreamDecoder::memory_size() noexcept {
+  return format::room_for<State>();
+}
+
+StreamDecoder::StreamDecoder(std::size_t raw_size, MutableBytes memory) noexcept {
+  if (memory.empty()) {
+    allocation_ = std::malloc(memory_size());
+    if (allocation_ != nullptr) memory = {allocation_, memory_size()};
+  }
+  if (auto* room = format::carve<State>(memory)) state_ = new (room) State;
+  reset(raw_size);
+}
+
+StreamDecoder::StreamDecoder(StreamDecoder&& other) noexcept
+    : state_(std::exchange(other.state_, nullptr)),
+      allocation_(std::exchange(other.allocation_, nullptr)) {}
+
+StreamDecoder& StreamDecoder::operator=(StreamDecoder&& other) noexcept {
+  std::swap(state_, other.state_);
+  std::swap(allocation_, other.allocation_);
+  return *this;
+}
+
+StreamDecoder::~StreamDecoder() {
+  std::free(allocation_);
+}
+
+void StreamDecoder::reset(std::size_t raw_size) noexcept {
+  if (state_ == nullptr) return;
+  State& state = *static_cast<State*>(state_);
+  state.raw_size = raw_size;
+  state.has_trailing_input = false;
+  state.window.start();
+}
+
+StreamDecoder::Step StreamDecoder::decode(ConstBytes input, MutableBytes output) noexcept {
+  if (state_ == nullptr) return {Status::out_of_memory};
+  State& state = *static_cast<State*>(state_);
+  ConstBytes rest = input;
+  std::size_t produced = 0;
+  do {
+    const std::size_t limit = std::min(output.size() - produced, state.output_left());
+    const ConstBytes piece = state.window.decode(rest, limit);
+    if (piece.empty()) break;
+    std::memcpy(output.data() + produced, piece.data(), piece.size());
+    produced += piece.size();
+  } while (!rest.empty() || state.window.point().pending.length != 0);
+  if (state.output_left() == 0 && !rest.empty()) state.has_trailing_input = true;
+  return {state.status(), input.size() - rest.size(), produced};
+}
+
+Result StreamDecoder::finish() const noexcept {
+  if (state_ == nullptr) return {Status::out_of_memory};
+  const State& state = *static_cast<const State*>(state_);
+  const Status status = state.status_at_end();
+  const decode::ResumePoint& point = state.window.point();
+  return {status, point.output_position, status == Status::ok ? 0 : point.input_position};
+}
+
+}  // namespace pglz

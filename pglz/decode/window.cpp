@@ -1,0 +1,70 @@
+#include "decode/window.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "decode/advance.hpp"
+
+namespace pglz::decode {
+
+void WindowDecoder::start(const ResumePoint& point, ConstBytes history) {
+  point_ = point;
+  status_ = Status::ok;
+  held_size_ = 0;
+  filled_ = history.size();
+  std::copy(history.begin(), history.end(), buffer_.begin());
+}
+
+ConstBytes WindowDecoder::decode(ConstBytes& input, std::size_t limit) {
+  if (status_ != Status::ok || limit == 0) return {};
+  if (filled_ == capacity) make_room();
+  const std::size_t begin = filled_;
+  const std::size_t end = begin + std::min(limit, capacity - begin);
+
+  if (held_size_ != 0) complete_held_tag(input, end);
+  if (held_size_ == 0 && status_ == Status::ok) {
+    input = input.subspan(run(input, end));
+    if (status_ == Status::truncated_tag) {
+      status_ = Status::ok;
+      held_size_ = input.size();
+      std::copy(input.begin(), input.end(), held_tag_.begin());
+      input = input.subspan(held_size_);
+    }
+  }
+  return {buffer_.data() + begin, filled_ - begin};
+}
+
+void WindowDecoder::make_room() {
+  static_assert(capacity >= 2 * history_size, "the two ends must not overlap");
+  std::memcpy(buffer_.data(), buffer_.data() + filled_ - history_size, history_size);
+  filled_ = history_size;
+}
+
+std::size_t WindowDecoder::run(ConstBytes input, std::size_t end) {
+  Cursor cursor{.in = input.data(),
+                .in_end = input.data() + input.size(),
+                .history = buffer_.data(),
+                .out = buffer_.data() + filled_,
+                .out_end = buffer_.data() + end,
+                .control = point_.control,
+                .pending = point_.pending};
+  status_ = advance(cursor);
+  const auto used = static_cast<std::size_t>(cursor.in - input.data());
+  const auto produced = static_cast<std::size_t>(cursor.out - buffer_.data()) - filled_;
+  point_ = {point_.input_position + used, point_.output_position + produced, cursor.control,
+            cursor.pending};
+  filled_ += produced;
+  return used;
+}
+
+void WindowDecoder::complete_held_tag(ConstBytes& input, std::size_t end) {
+  const std::size_t tag_size = format::tag_size(held_tag_[0]);
+  for (; held_size_ < tag_size && !input.empty(); input = input.subspan(1)) {
+    held_tag_[held_size_++] = input[0];
+  }
+  if (held_size_ < tag_size) return;
+  held_size_ = 0;
+  run({held_tag_.data(), tag_size}, end);
+}
+
+}  // namespace pglz::decode

@@ -1,0 +1,63 @@
+// Decodes input that comes in pieces, keeping only as much output as matches can reach.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include "decode/cursor.hpp"
+#include "format/format.hpp"
+#include "pglz/bytes.hpp"
+#include "pglz/result.hpp"
+
+namespace pglz::decode {
+
+/// All that decoding needs to go on from some output byte, but for the bytes before it.
+struct ResumePoint {
+  std::size_t input_position = 0;
+  std::size_t output_position = 0;
+  format::ControlBits control{};
+  PendingMatch pending{};
+};
+
+class WindowDecoder {
+ public:
+  static constexpr std::size_t history_size = format::max_offset + 1;
+  /// Large enough to make sliding cheap, and small enough for any thread's stack.
+  static constexpr std::size_t capacity = history_size + std::size_t{32} * 1024;
+
+  /// Goes on from `point`. `history` holds the output just before it: at most `history_size` bytes,
+  /// and at least as many as the pending match reaches back.
+  void start(const ResumePoint& point = {}, ConstBytes history = {});
+
+  /// Takes bytes off the front of `input` and returns the output that they give: at most `limit`
+  /// bytes, valid until the next call. An empty result for a limit above 0 means that the input is
+  /// used up, or that there is damage. A tag that is cut short is kept for the next call.
+  ConstBytes decode(ConstBytes& input, std::size_t limit);
+
+  /// Damage, once met, is final.
+  [[nodiscard]] Status status() const { return status_; }
+  /// The status if the input ends here.
+  [[nodiscard]] Status status_at_end() const {
+    return status_ == Status::ok && held_size_ != 0 ? Status::truncated_tag : status_;
+  }
+  /// Stands before a tag that is bad or cut short.
+  [[nodiscard]] const ResumePoint& point() const { return point_; }
+  /// The latest output: `history_size` bytes or more, if there have been as many.
+  [[nodiscard]] ConstBytes recent_output() const { return {buffer_.data(), filled_}; }
+
+ private:
+  void make_room();
+  /// Decodes from `input` into the buffer up to `end`, and returns the number of bytes used.
+  std::size_t run(ConstBytes input, std::size_t end);
+  void complete_held_tag(ConstBytes& input, std::size_t end);
+
+  ResumePoint point_;
+  Status status_ = Status::ok;
+  std::size_t filled_ = 0;
+  std::size_t held_size_ = 0;
+  std::array<std::uint8_t, format::long_tag_size> held_tag_;
+  alignas(64) std::array<std::uint8_t, capacity> buffer_;
+};
+
+}  // namespace pglz::decode

@@ -1,0 +1,40 @@
+// Plain decoding from a Reader, through a sliding window.
+#pragma once
+
+#include <cstddef>
+
+#include "decode/window.hpp"
+#include "pglz/bytes.hpp"
+#include "slice/reader.hpp"
+
+namespace pglz::slice {
+
+/// Damage is reported to the reader.
+class ForwardDecoder {
+ public:
+  explicit ForwardDecoder(Reader& reader, const decode::ResumePoint& point = {},
+                          ConstBytes history = {});
+
+  /// The next piece of output, ending at output position `end` or before. Empty once `end` or the
+  /// end of the stream is reached, and after a failure.
+  ConstBytes next(std::size_t end);
+
+  /// Decodes up to output position `end` and drops the bytes. Returns whether it got there.
+  bool skip_to(std::size_t end);
+
+  /// Fills `output` with the bytes from `offset` on, and returns how many there are. The decoder
+  /// must not have passed `offset`.
+  std::size_t read(std::size_t offset, MutableBytes output);
+
+  [[nodiscard]] const decode::WindowDecoder& window() const { return window_; }
+  [[nodiscard]] std::size_t position() const { return window_.point().output_position; }
+  [[nodiscard]] std::size_t input_position() const { return input_position_; }
+
+ private:
+  Reader& reader_;
+  /// The first stream byte that the window has not taken.
+  std::size_t input_position_;
+  decode::WindowDecoder window_;
+};
+
+}  // namespace pglz::slice

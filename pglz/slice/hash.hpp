@@ -1,0 +1,40 @@
+// The checksum of a whole stream. xxHash is compiled in, so the library needs only its header.
+#pragma once
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+
+#include "slice/reader.hpp"
+
+namespace pglz::slice {
+
+class StreamHash {
+ public:
+  StreamHash() { XXH3_64bits_reset(&state_); }
+
+  /// Takes in the stream up to `position`, and some way beyond it.
+  void extend(Reader& reader, std::size_t position) {
+    while (hashed_ <= position && reader.keep_going(hashed_)) {
+      const ConstBytes bytes = reader.view_ahead(hashed_, 1);
+      if (bytes.empty()) return;
+      const std::size_t size = std::min(bytes.size(), Reader::max_view);
+      XXH3_64bits_update(&state_, bytes.data(), size);
+      hashed_ += size;
+    }
+  }
+
+  std::uint64_t finish(Reader& reader) {
+    extend(reader, reader.size());
+    return XXH3_64bits_digest(&state_);
+  }
+
+ private:
+  XXH3_state_t state_{};
+  std::size_t hashed_ = 0;
+};
+
+}  // namespace pglz::slice

@@ -1,0 +1,60 @@
+// Gives slice reads the stream's bytes, whether they are in memory or have to be fetched.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include "pglz/bytes.hpp"
+#include "pglz/result.hpp"
+#include "pglz/source.hpp"
+
+namespace pglz::slice {
+
+/// Fetches start small, so that a short read costs little, and grow as the read goes on. The
+/// first failure, of the source or of its user, is kept and ends all reading.
+class Reader {
+ public:
+  /// The most bytes that can be asked for at once.
+  static constexpr std::size_t max_view = std::size_t{16} * 1024;
+
+  Reader(const Source& source, Cancel cancel) : source_(source), cancel_(cancel) {}
+
+  [[nodiscard]] std::size_t size() const { return source_.size(); }
+  [[nodiscard]] bool in_memory() const { return source_.data() != nullptr; }
+
+  /// The bytes from `position` on: at least `count` of them unless the stream ends first, and none
+  /// after a failure. Valid until the next call.
+  ConstBytes view(std::size_t position, std::size_t count);
+
+  /// The same, fetching more each time it is called. No more than `wanted` bytes will be used.
+  ConstBytes view_ahead(std::size_t position, std::size_t count, std::size_t wanted = unknown_size);
+
+  /// Asks the caller whether to stop. Returns false after any failure.
+  bool keep_going(std::size_t position);
+
+  /// Returns false, for the caller to pass on.
+  bool fail(Status status, std::size_t position);
+  [[nodiscard]] bool failed() const { return !failure_; }
+  [[nodiscard]] const Result& failure() const { return failure_; }
+
+ private:
+  /// About one TOAST chunk.
+  static constexpr std::size_t first_fetch_size = 2048;
+
+  [[nodiscard]] bool holds(std::size_t begin, std::size_t end) const {
+    return begin >= held_begin_ && end <= held_end_;
+  }
+  bool hold(std::size_t begin, std::size_t end);
+  bool fetch(std::size_t begin, std::size_t end);
+
+  const Source& source_;
+  Cancel cancel_;
+  Result failure_;
+  std::size_t fetch_size_ = first_fetch_size;
+  std::size_t held_begin_ = 0;
+  std::size_t held_end_ = 0;
+  std::array<std::uint8_t, max_view> held_;
+};
+
+}  // namespace pglz::slice
