@@ -1,1 +1,2 @@
 target_sources(pglz_objects PRIVATE encode.cpp)
+target_sources(pglz_objects PRIVATE decode.cpp runtime.cpp slice.cpp)

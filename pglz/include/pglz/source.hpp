@@ -21,8 +21,8 @@ class Source {
   Source(const Container& stream) noexcept
       : data_(ConstBytes(stream).data()), size_(ConstBytes(stream).size()) {}
 
-  Source(std::size_t size, Read read, void* context) noexcept
-      : size_(size), read_(read), context_(context) {}
+  Source(std::size_t size, Read function, void* context) noexcept
+      : size_(size), read_(function), context_(context) {}
 
   [[nodiscard]] std::size_t size() const noexcept { return size_; }
   /// The stream's bytes if it is in memory, else null.
