@@ -63,4 +63,5 @@ set_target_properties(pglz_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSIO
 add_subdirectory(decode)
 add_subdirectory(encode)
 add_subdirectory(slice)
+add_subdirectory(toast)
 add_subdirectory(capi)

@@ -1,2 +1,3 @@
 target_sources(pglz_objects PRIVATE encode.cpp)
 target_sources(pglz_objects PRIVATE decode.cpp runtime.cpp slice.cpp)
+target_sources(pglz_objects PRIVATE toast.cpp)

@@ -1,0 +1,177 @@
+/* The C interface to values as PostgreSQL stores them: datums, TOAST chunks and WAL page images.
+ *
+ * The rules of libpglz.h apply. A datum is a varlena with its header; the value is what it stands
+ * for, without any header. The position of a failure counts from the start of the datum; of an
+ * external value's stored bytes, if it lies there; and is the chunk's number for the three chunk
+ * statuses. */
+#ifndef LIBPGLZ_TOAST_H
+#define LIBPGLZ_TOAST_H
+
+/* NOLINTBEGIN(modernize-*): this header is C. */
+#include "pglz/libpglz.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* This many bytes from the start of a datum always suffice for libpglz_toast_inspect(). */
+#define LIBPGLZ_TOAST_MAX_HEADER_SIZE 22
+
+/* Of the server that wrote the value, or will read it. */
+typedef enum libpglz_byte_order {
+  LIBPGLZ_LITTLE_ENDIAN = 0,
+  LIBPGLZ_BIG_ENDIAN = 1
+} libpglz_byte_order;
+
+typedef enum libpglz_form {
+  LIBPGLZ_FORM_SHORT_PLAIN = 0, /* A 1-byte header, then the value. */
+  LIBPGLZ_FORM_PLAIN = 1,       /* A 4-byte header, then the value. */
+  LIBPGLZ_FORM_COMPRESSED = 2,  /* An 8-byte header, then a stream. */
+  LIBPGLZ_FORM_EXTERNAL = 3     /* A pointer to chunks, which may or may not be compressed. */
+} libpglz_form;
+
+typedef enum libpglz_method {
+  LIBPGLZ_METHOD_NONE = 0,
+  LIBPGLZ_METHOD_PGLZ = 1,
+  LIBPGLZ_METHOD_LZ4 = 2
+} libpglz_method;
+
+typedef struct libpglz_toast_header {
+  libpglz_form form;
+  libpglz_method method;
+  size_t header_size; /* Where the stream or the plain value starts. A pointer is all header. */
+  size_t datum_size;  /* The whole datum, header included. */
+  size_t stored_size; /* The bytes after the header or, for a pointer, in all the chunks. */
+  size_t raw_size;    /* The size of the value. */
+  uint64_t value_id;  /* For a pointer: the chunk_id of its chunks, */
+  uint32_t table_id;  /* and the OID of their TOAST table. */
+} libpglz_toast_header;
+
+/* Takes the chunks that a fetch function finds. */
+typedef struct libpglz_chunk_sink libpglz_chunk_sink;
+
+/* Copies what it needs of the chunk with this chunk_seq, and ignores one that was not asked for.
+ * Returns false once the read has failed, so that the rest needn't be fetched. */
+LIBPGLZ_API bool libpglz_toast_deliver(libpglz_chunk_sink* sink, size_t number, const void* chunk,
+                                       size_t size);
+
+/* All zeros, or a null pointer, gives the defaults. */
+typedef struct libpglz_toast_options {
+  libpglz_byte_order byte_order;
+  /* If not 0, a larger value is LIBPGLZ_TOO_LARGE, before anything is fetched or allocated. */
+  size_t max_size;
+  /* For external values. Delivers chunks [first, first + count) to `sink`, in any order. It needn't
+   * check them. Returns false only if it could not look, which gives LIBPGLZ_SOURCE_FAILED. */
+  bool (*fetch)(void* context, const libpglz_toast_header* pointer, size_t first, size_t count,
+                libpglz_chunk_sink* sink);
+  void* context;
+  /* The size of every chunk but a value's last. 0 stands for 1996. */
+  size_t chunk_size;
+} libpglz_toast_options;
+
+/* ---- Reading ---- */
+
+/* Whether this build decodes the method. Reading one that it doesn't is LIBPGLZ_UNSUPPORTED. */
+LIBPGLZ_API bool libpglz_toast_supports(libpglz_method method);
+
+/* Reads the header at the start of `datum`; the rest needn't be there. `size` is the raw size. A
+ * raw size beyond what the method can get from the stored size is LIBPGLZ_BAD_HEADER. `header` is
+ * meaningful on success and with LIBPGLZ_TOO_LARGE. */
+LIBPGLZ_API libpglz_result libpglz_toast_inspect(const void* datum, size_t datum_size,
+                                                 libpglz_toast_header* header,
+                                                 const libpglz_toast_options* options);
+
+/* Decodes the value. Bytes after the datum are ignored. After a failure the first `size` bytes of
+ * `dst` are the valid prefix. */
+LIBPGLZ_API libpglz_result libpglz_toast_decompress(const void* datum, size_t datum_size, void* dst,
+                                                    size_t capacity,
+                                                    const libpglz_toast_options* options);
+
+/* Bytes [offset, offset + length), or the last `length` bytes, of the value; fewer if it ends
+ * first. Only the chunks that takes are fetched. `read` may be null; its raw size is ignored. */
+LIBPGLZ_API libpglz_result libpglz_toast_decompress_slice(const void* datum, size_t datum_size,
+                                                          size_t offset, void* dst, size_t length,
+                                                          const libpglz_toast_options* options,
+                                                          const libpglz_read_options* read);
+LIBPGLZ_API libpglz_result libpglz_toast_decompress_suffix(const void* datum, size_t datum_size,
+                                                           void* dst, size_t length,
+                                                           const libpglz_toast_options* options,
+                                                           const libpglz_read_options* read);
+
+/* ---- Reading chunks without their pointer ---- */
+
+/* Takes `stored`, the first `available` of `stored_size` bytes of joined chunks, for a compressed
+ * value. Only the pointer knows whether it is one, so this succeeds if its 4-byte header is
+ * plausible: it names pglz or lz4, and a raw size above the stored size but at most 88 or 255 times
+ * that. */
+LIBPGLZ_API libpglz_result libpglz_toast_inspect_stored(const void* stored, size_t available,
+                                                        size_t stored_size,
+                                                        libpglz_toast_header* header,
+                                                        const libpglz_toast_options* options);
+
+/* libpglz_toast_decompress() for all the joined chunks of a compressed value. */
+LIBPGLZ_API libpglz_result libpglz_toast_decompress_stored(const void* stored, size_t stored_size,
+                                                           void* dst, size_t capacity,
+                                                           const libpglz_toast_options* options);
+
+/* ---- Writing ---- */
+
+/* The longest stream that PostgreSQL would keep for a value of this size; 0 if there is none. */
+LIBPGLZ_API size_t libpglz_toast_max_stream_size(size_t raw_size);
+
+/* Writes the 4-byte header of a plain datum. */
+LIBPGLZ_API libpglz_result libpglz_toast_write_plain_header(size_t raw_size, void* dst,
+                                                            size_t capacity,
+                                                            libpglz_byte_order byte_order);
+
+/* Writes the 8-byte header of a pglz datum. A stream longer than libpglz_toast_max_stream_size() is
+ * LIBPGLZ_INVALID_ARGUMENT: a server that moved it to chunks could take it for a plain value. */
+LIBPGLZ_API libpglz_result libpglz_toast_write_compressed_header(size_t raw_size,
+                                                                 size_t stream_size, void* dst,
+                                                                 size_t capacity,
+                                                                 libpglz_byte_order byte_order);
+
+/* All zeros, or a null pointer, gives the defaults. */
+typedef struct libpglz_toast_store_options {
+  /* Null: PostgreSQL's default strategy, and the defaults otherwise. */
+  const libpglz_compress_options* compression;
+  libpglz_byte_order byte_order;
+  /* The largest row that is left alone, its 24-byte header included. 0 stands for 2032. */
+  size_t threshold;
+  /* For the pointer, should there be one. */
+  uint64_t value_id;
+  uint32_t table_id;
+} libpglz_toast_store_options;
+
+/* A capacity that suffices for libpglz_toast_store(). */
+LIBPGLZ_API size_t libpglz_toast_store_bound(size_t raw_size);
+
+/* Writes the datum that PostgreSQL would keep for the value in a one-column table with EXTENDED
+ * storage, and describes it in `header`. A pointer is followed by its stored bytes: cut them into
+ * chunks of any size. `size` counts both. */
+LIBPGLZ_API libpglz_result libpglz_toast_store(const void* value, size_t raw_size, void* dst,
+                                               size_t capacity, libpglz_level level,
+                                               libpglz_toast_header* header,
+                                               const libpglz_toast_store_options* options);
+
+/* ---- WAL page images ---- */
+
+/* The fields of a WAL record's image header. */
+typedef struct libpglz_page_image {
+  int server_version; /* The major version, such as 15, where the meaning of `flags` changed. */
+  uint8_t flags;      /* bimg_info */
+  size_t hole_offset;
+  size_t hole_length; /* Only a compressed image with a hole records this. Else it may be 0. */
+} libpglz_page_image;
+
+/* Restores the page with its hole zeroed. Images compressed with zstd are LIBPGLZ_UNSUPPORTED. */
+LIBPGLZ_API libpglz_result libpglz_toast_restore_page(const void* image, size_t image_size,
+                                                      const libpglz_page_image* header, void* page,
+                                                      size_t page_size);
+
+#ifdef __cplusplus
+}
+#endif
+/* NOLINTEND(modernize-*) */
+
+#endif
