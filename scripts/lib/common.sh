@@ -15,7 +15,7 @@ fail() {
 # A script's help is the comment at its top.
 show_help_if_asked() {
   [[ ${1-} == -h || ${1-} == --help ]] || return 0
-  sed -nE '1d; /^#/!q; s/^# ?//p' "$0"
+  sed -nE '1d; /^# shellcheck/q; /^#/!q; s/^# ?//p' "$0"
   exit
 }
 
