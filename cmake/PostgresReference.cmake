@@ -4,6 +4,8 @@ find_program(PG_CONFIG pg_config)
 if(PG_CONFIG)
   execute_process(COMMAND "${PG_CONFIG}" --pkglibdir
     OUTPUT_VARIABLE pg_pkglibdir OUTPUT_STRIP_TRAILING_WHITESPACE)
+  execute_process(COMMAND "${PG_CONFIG}" --version OUTPUT_VARIABLE pg_version)
+  string(REGEX MATCH "^PostgreSQL [0-9a-z.]+" PGLZ_POSTGRES_VERSION "${pg_version}")
 endif()
 find_library(PGLZ_PGCOMMON libpgcommon.a HINTS "${pg_pkglibdir}")
 if(NOT PGLZ_PGCOMMON)

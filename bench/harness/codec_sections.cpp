@@ -1,0 +1,103 @@
+// The speed and size of whole values.
+#include "harness/sections.hpp"
+
+namespace pglz::bench {
+namespace {
+
+void measure_decoding(Trial& trial, const Cut& cut) {
+  trial.announce(std::string("decoding ") + cut.title);
+  Table table{std::string("decode-") + cut.id,
+              std::string("Decoding ") + cut.title,
+              "Speed, times PostgreSQL's. Kernels read PostgreSQL's streams; \"own\" columns read "
+              "those of that level or codec. Values that PostgreSQL can't shrink are left out.",
+              {{"PG", "MB/s", megabytes_per_second}}};
+  const auto postgres = trial.postgres_streams(cut);
+  std::vector<Workload> workloads = {
+      decoding("PostgreSQL's decoder", postgres_codec().decompress, postgres)};
+
+  const auto& kernels = trial.settings().kernels;
+  for (auto kernel = kernels.rbegin(); kernel != kernels.rend(); ++kernel) {
+    table.columns.push_back({kernel == kernels.rbegin() ? "pglz" : "", *kernel});
+    workloads.push_back(
+        on_kernel(*kernel, decoding("kernel " + *kernel, our_decompress, postgres)));
+  }
+  const auto add_own_streams = [&](const Codec& codec, const Decoder& decoder) {
+    table.columns.push_back({"own", codec.name});
+    workloads.push_back(decoding("decoding the streams of " + codec.name, decoder,
+                                 std::make_shared<const Packed>(codec, postgres->values())));
+  };
+  for (const Level level : {Level::fast, Level::balanced}) {
+    add_own_streams(our_codec({.level = level}), our_decompress);
+  }
+  for (const Codec& peer : {lz4_codec(), zstd_codec(3)}) add_own_streams(peer, peer.decompress);
+
+  if (postgres->values().empty()) return trial.add_row(table, {});
+  const std::vector<double> times = trial.race(workloads);
+  std::vector<double> row = {throughput(total_size(postgres->values()), times[0])};
+  for (std::size_t i = 1; i < times.size(); ++i) row.push_back(times[0] / times[i]);
+  trial.add_row(table, row);
+}
+
+void measure_compression(Trial& trial, const Cut& cut) {
+  trial.announce(std::string("compressing ") + cut.title);
+  const Values values = sample_file(trial.contents(), cut);
+  const std::vector<Codec> codecs = all_codecs();
+  std::vector<std::size_t> sizes(codecs.size());
+  std::vector<Workload> workloads;
+  for (std::size_t i = 0; i < codecs.size(); ++i) {
+    workloads.push_back(compressing(codecs[i], values, &sizes[i]));
+  }
+  const std::vector<double> times = trial.race(workloads);
+
+  Table speed_table{
+      std::string("compress-speed-") + cut.id,
+      std::string("Compressing ") + cut.title + ": speed",
+      "Speed, times PostgreSQL's. PostgreSQL decodes every stream of the four levels.",
+      {{"PG", "MB/s", megabytes_per_second}}};
+  Table size_table{std::string("compress-size-") + cut.id,
+                   std::string("Compressing ") + cut.title + ": size",
+                   "Size, times PostgreSQL's. A value that doesn't shrink counts at its raw size.",
+                   {{"PG", "% of raw", percent}}};
+  const auto postgres_size = static_cast<double>(sizes[0]);
+  std::vector<double> speeds = {throughput(total_size(values), times[0])};
+  std::vector<double> ratios = {100 * postgres_size / static_cast<double>(total_size(values))};
+  for (std::size_t i = 1; i < codecs.size(); ++i) {
+    speed_table.columns.push_back({codecs[i].name, "x"});
+    size_table.columns.push_back({codecs[i].name, "x", size_ratio});
+    speeds.push_back(times[0] / times[i]);
+    ratios.push_back(static_cast<double>(sizes[i]) / postgres_size);
+  }
+  trial.add_row(speed_table, speeds);
+  trial.add_row(size_table, ratios);
+}
+
+}  // namespace
+
+void measure_decoding(Trial& trial) {
+  for (const Cut& cut : {whole_file, values_8k, values_2k, tiny_values}) {
+    measure_decoding(trial, cut);
+  }
+}
+
+void measure_compression(Trial& trial) {
+  for (const Cut& cut : {whole_file, values_8k, values_2k}) measure_compression(trial, cut);
+}
+
+void measure_streaming(Trial& trial) {
+  trial.announce("streaming");
+  const Table table{"streaming",
+                    "Streaming decoder",
+                    "PostgreSQL's stream of the whole file, in pieces of 1996 bytes.",
+                    {{"one-shot", "MB/s", megabytes_per_second},
+                     {"streaming", "MB/s", megabytes_per_second},
+                     {"streaming", "x one-shot"}}};
+  const auto postgres = trial.postgres_streams(whole_file);
+  if (postgres->values().empty()) return trial.add_row(table, {});
+  const auto times = trial.race({decoding("decompress", our_decompress, postgres),
+                                 decoding("the streaming decoder", chunked_decoder(), postgres)});
+  const std::size_t size = trial.contents().size();
+  trial.add_row(table,
+                {throughput(size, times[0]), throughput(size, times[1]), times[0] / times[1]});
+}
+
+}  // namespace pglz::bench

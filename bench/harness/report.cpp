@@ -1,0 +1,219 @@
+#include "harness/report.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstdio>
+
+namespace pglz::bench {
+namespace {
+
+constexpr std::size_t page_width = 100;
+
+/// The figures that are repeated at the end, where the reader's eye is.
+struct Headline {
+  const char* table;
+  const char* column_heading;
+  const char* text;
+};
+
+constexpr std::array<Headline, 10> headlines = {{
+    {"decode-whole", "pglz", "decoding whole files"},
+    {"decode-8k", "pglz", "decoding 8 KB values"},
+    {"decode-2k", "pglz", "decoding 2 KB values"},
+    {"slices", "prefix", "reading the first 100 bytes"},
+    {"slices", "middle", "reading 100 bytes from the middle"},
+    {"slices", "suffix", "reading the last 100 bytes"},
+    {"slices", "indexed", "reading 100 bytes with an index"},
+    {"compress-speed-whole", "fast", "compressing, level fast"},
+    {"compress-speed-whole", "balanced", "compressing, level balanced"},
+    {"compress-speed-whole", "best", "compressing, level best"},
+}};
+
+bool is_continuation(char byte) {
+  return (static_cast<unsigned char>(byte) & 0xc0U) == 0x80U;
+}
+
+/// The bytes of the character at the start of `text`; 0 if it is broken or a control character.
+std::size_t character_size(std::string_view text) {
+  const auto first = static_cast<unsigned char>(text[0]);
+  if (first < 0x80) return first >= ' ' && first != 0x7f ? 1 : 0;
+  const std::size_t size = first < 0xc2 || first > 0xf4 ? 0
+                           : first < 0xe0               ? 2
+                           : first < 0xf0               ? 3
+                                                        : 4;
+  if (size == 0 || size > text.size()) return 0;
+  if (first == 0xc2 && static_cast<unsigned char>(text[1]) < 0xa0) return 0;
+  return std::all_of(&text[1], text.data() + size, is_continuation) ? size : 0;
+}
+
+std::size_t character_count(const std::string& text) {
+  return text.size() - std::count_if(text.begin(), text.end(), is_continuation);
+}
+
+/// About three significant digits, and one more for sizes, which are exact.
+std::string format(double value, const Unit& unit) {
+  int decimals = value >= 100 ? 0 : value >= 10 ? 1 : 2;
+  if (unit.name == std::string_view(size_ratio.name)) ++decimals;
+  std::array<char, 32> text{};
+  std::snprintf(text.data(), text.size(), "%.*f", unit.summarised ? decimals : 0, value);
+  return text.data();
+}
+
+std::string right_aligned(const std::string& text, std::size_t width) {
+  return std::string(width - std::min(width, text.size()), ' ') + text;
+}
+
+void print_wrapped(std::string_view text, std::string& out) {
+  while (!text.empty()) {
+    const std::size_t end = text.size() <= page_width ? text.size() : text.rfind(' ', page_width);
+    out.append(text.substr(0, end)) += '\n';
+    text.remove_prefix(std::min(text.size() - 1, end) + 1);
+  }
+}
+
+struct Line {
+  std::string label;
+  std::vector<std::string> cells{};
+  std::string remark{};
+};
+
+std::vector<Line> lines_of(const Table& table) {
+  Line headings{""};
+  Line subheadings{"file"};
+  Line means{"geometric mean"};
+  Line worst{"worst file"};
+  bool has_summary = false;
+  for (std::size_t i = 0; i < table.columns.size(); ++i) {
+    const Column& column = table.columns[i];
+    const std::optional<Summary> summary = summarise(table, i);
+    has_summary |= summary.has_value();
+    headings.cells.push_back(column.heading);
+    subheadings.cells.push_back(column.subheading);
+    means.cells.push_back(summary ? format(summary->geometric_mean, column.unit) : "");
+    worst.cells.push_back(summary ? format(summary->worst, column.unit) : "");
+  }
+  std::vector<Line> lines = {headings, subheadings};
+  for (const Row& row : table.rows) {
+    lines.push_back({printable(row.file) + (row.small ? " *" : ""), {}, row.remark});
+    for (std::size_t i = 0; i < row.values.size(); ++i) {
+      lines.back().cells.push_back(format(row.values[i], table.columns[i].unit));
+    }
+  }
+  if (has_summary && table.rows.size() > 1) lines.insert(lines.end(), {means, worst});
+  return lines;
+}
+
+void print_table(const Table& table, std::string& out) {
+  constexpr std::size_t longest_label = 40;
+  constexpr std::size_t shortest_label = 14;
+  const std::vector<Line> lines = lines_of(table);
+  std::size_t label_width = 0;
+  std::vector<std::size_t> widths(table.columns.size());
+  for (const Line& line : lines) {
+    label_width = std::max(label_width, character_count(line.label));
+    for (std::size_t i = 0; i < line.cells.size(); ++i) {
+      widths[i] = std::max(widths[i], line.cells[i].size() + 2);
+    }
+  }
+  std::size_t room = page_width;
+  for (const std::size_t width : widths) room -= std::min(room, width);
+  label_width = std::max(std::min({label_width, room, longest_label}), shortest_label);
+
+  out += "\n== " + table.title + "\n";
+  print_wrapped(table.note, out);
+  out += '\n';
+  for (const Line& line : lines) {
+    out += fitted(line.label, label_width);
+    for (std::size_t i = 0; i < line.cells.size(); ++i) {
+      out += right_aligned(line.cells[i], widths[i]);
+    }
+    out += line.remark.empty() ? "\n" : "  " + line.remark + "\n";
+  }
+}
+
+void print_headlines(const Report& report, std::string& out) {
+  const char* title = "\n== Speed, times PostgreSQL's (geometric means)\n";
+  for (const Headline& headline : headlines) {
+    for (const Table& table : report.tables) {
+      if (table.id != headline.table) continue;
+      const auto column = std::find_if(table.columns.begin(), table.columns.end(), [&](auto& c) {
+        return c.heading == headline.column_heading;
+      });
+      const std::optional<Summary> summary = summarise(table, column - table.columns.begin());
+      if (!summary) continue;
+      out += title + right_aligned(format(summary->geometric_mean, speedup), 8) + "  " +
+             headline.text + "\n";
+      title = "";
+    }
+  }
+}
+
+}  // namespace
+
+std::optional<Summary> summarise(const Table& table, std::size_t column) {
+  const Unit& unit = table.columns.at(column).unit;
+  Summary summary;
+  double log_sum = 0;
+  int files = 0;
+  for (const Row& row : table.rows) {
+    if (row.values.empty()) continue;
+    const double value = row.values[column];
+    if (files++ == 0 || (unit.lower_is_better ? value > summary.worst : value < summary.worst)) {
+      summary.worst = value;
+      summary.worst_file = row.file;
+    }
+    log_sum += std::log(value);
+  }
+  if (files == 0 || !unit.summarised) return std::nullopt;
+  summary.geometric_mean = std::exp(log_sum / files);
+  return summary;
+}
+
+std::string printable(const std::string& text) {
+  std::string result;
+  for (std::string_view rest = text; !rest.empty();) {
+    const std::size_t size = character_size(rest);
+    result += size == 0 ? "?" : rest.substr(0, size);
+    rest.remove_prefix(std::max<std::size_t>(size, 1));
+  }
+  return result;
+}
+
+std::string fitted(const std::string& text, std::size_t width) {
+  std::string result = printable(text);
+  if (character_count(result) > width) {
+    while (character_count(result) + 2 > width) result.erase(0, character_size(result));
+    result.insert(0, "..");
+  }
+  return result + std::string(width - character_count(result), ' ');
+}
+
+std::string to_text(const Report& report) {
+  std::string out;
+  for (const auto& [name, value] : report.setup) {
+    out += fitted(name, 8) + value + "\n";
+  }
+  bool has_small_files = false;
+  for (const Table& table : report.tables) {
+    print_table(table, out);
+    for (const Row& row : table.rows) has_small_files |= row.small;
+  }
+  if (has_small_files) {
+    out += "\n* Under 1 MB: the CPU learns so little data by heart, which skews times.\n";
+  }
+  print_headlines(report, out);
+  out += '\n';
+  for (const Problem& file : report.skipped) {
+    out += "Skipped " + printable(file.path) + ": " + file.reason + "\n";
+  }
+  for (const Problem& file : report.mismatches) {
+    out += "MISMATCH in " + printable(file.path) + " " + file.reason + "\n";
+  }
+  if (report.mismatches.empty()) {
+    out += report.tables.empty() ? "Nothing to check.\n" : "No mismatches.\n";
+  }
+  return out;
+}
+
+}  // namespace pglz::bench

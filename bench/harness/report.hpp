@@ -1,0 +1,75 @@
+// The tables that a run fills, and their text and JSON forms.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace pglz::bench {
+
+struct Unit {
+  const char* name;
+  bool summarised;  ///< Whether a mean and a worst file make sense.
+  bool lower_is_better;
+};
+
+inline constexpr Unit speedup{"speedup", true, false};
+inline constexpr Unit size_ratio{"size ratio", true, true};
+inline constexpr Unit percent{"%", true, true};
+inline constexpr Unit megabytes_per_second{"MB/s", true, false};
+inline constexpr Unit microseconds{"us", true, true};
+inline constexpr Unit count{"count", false, false};
+
+struct Column {
+  std::string heading;
+  std::string subheading;
+  Unit unit = speedup;
+};
+
+struct Row {
+  std::string file;
+  bool small = false;          ///< Too little data for its times to be trusted.
+  std::vector<double> values;  ///< One for each column, or none.
+  std::string remark;          ///< Why there are none.
+};
+
+struct Table {
+  std::string id;
+  std::string title;
+  std::string note;
+  std::vector<Column> columns;
+  std::vector<Row> rows{};
+};
+
+struct Summary {
+  double geometric_mean = 0;
+  double worst = 0;
+  std::string worst_file;
+};
+
+/// Nothing if the column has no values, or holds counts.
+std::optional<Summary> summarise(const Table& table, std::size_t column);
+
+/// Why a file lacks rows.
+struct Problem {
+  std::string path;
+  std::string reason;
+};
+
+struct Report {
+  std::vector<std::pair<std::string, std::string>> setup;
+  std::vector<Table> tables;
+  std::vector<Problem> skipped;
+  std::vector<Problem> mismatches;
+};
+
+/// `text` with control characters and broken UTF-8 replaced, so that it is safe on a terminal.
+std::string printable(const std::string& text);
+
+/// The same, padded or cut at the front to `width` characters.
+std::string fitted(const std::string& text, std::size_t width);
+
+std::string to_text(const Report& report);
+std::string to_json(const Report& report);
+
+}  // namespace pglz::bench

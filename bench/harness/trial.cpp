@@ -1,0 +1,95 @@
+#include "harness/trial.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <chrono>
+#include <cstdio>
+#include <limits>
+
+namespace pglz::bench {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+using namespace std::chrono_literals;
+
+// Short rounds are the noisiest and cost little, so they get more than were asked for.
+constexpr auto short_round = 40ms;
+constexpr int short_round_factor = 5;
+
+constexpr const char* erase_line = "\r\33[K";
+
+bool shows_on_terminal() {
+  static const bool is_terminal = isatty(STDERR_FILENO) != 0;
+  return is_terminal;
+}
+
+}  // namespace
+
+Trial::Trial(const Settings& settings, Report& report, std::string name, std::string position,
+             Buffer contents)
+    : settings_(settings),
+      report_(report),
+      name_(std::move(name)),
+      position_(std::move(position)),
+      contents_(std::move(contents)) {}
+
+Trial::~Trial() {
+  if (!settings_.quiet && shows_on_terminal()) std::fputs(erase_line, stderr);
+}
+
+std::shared_ptr<const Packed> Trial::postgres_streams(const Cut& cut) {
+  const bool is_whole = cut.min_size == whole_file.min_size;
+  if (is_whole && whole_stream_) return whole_stream_;
+  auto packed = std::make_shared<const Packed>(postgres_codec(), sample_file(contents_, cut));
+  if (is_whole) whole_stream_ = packed;
+  return packed;
+}
+
+void Trial::announce(const std::string& activity) {
+  activity_ = activity;
+  show_progress("");
+}
+
+// A terminal gets one line that changes, and a log a new line every few seconds.
+void Trial::show_progress(const std::string& detail) const {
+  static Clock::time_point next_update;
+  if (settings_.quiet || Clock::now() < next_update) return;
+  const bool terminal = shows_on_terminal();
+  next_update = Clock::now() + (terminal ? 100ms : 2s);
+  std::fprintf(stderr, "%s[%s] %s %s%s%s", terminal ? erase_line : "", position_.c_str(),
+               fitted(name_, 16).c_str(), activity_.c_str(), detail.c_str(), terminal ? "" : "\n");
+}
+
+std::vector<double> Trial::race(const std::vector<Workload>& workloads) {
+  std::vector<double> best(workloads.size(), std::numeric_limits<double>::infinity());
+  const auto enough = Clock::now() + settings_.rounds * short_round;
+  for (int round = 0; round < settings_.rounds * short_round_factor; ++round) {
+    if (round >= settings_.rounds && Clock::now() > enough) break;
+    for (std::size_t i = 0; i < workloads.size(); ++i) {
+      show_progress(", round " + std::to_string(round + 1));
+      if (round == 0) workloads[i].prepare();
+      const auto start = Clock::now();
+      workloads[i].run();
+      const auto time = std::max(Clock::now() - start, Clock::duration(1));
+      best[i] = std::min(best[i], std::chrono::duration<double>(time).count());
+      if (round == 0) workloads[i].verify();
+    }
+  }
+  return best;
+}
+
+void Trial::add_row(const Table& table, const std::vector<double>& values) {
+  auto& tables = report_.tables;
+  auto found = std::find_if(tables.begin(), tables.end(),
+                            [&](const Table& other) { return other.id == table.id; });
+  if (found == tables.end()) found = tables.insert(found, table);
+  found->rows.push_back({name_, contents_.size() < megabyte, values,
+                         values.empty() ? "incompressible: PostgreSQL writes no stream" : ""});
+}
+
+double throughput(std::size_t bytes, double seconds) {
+  return static_cast<double>(bytes) / seconds / 1e6;
+}
+
+}  // namespace pglz::bench

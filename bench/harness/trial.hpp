@@ -1,0 +1,62 @@
+// One file's turn in a run: its data, the clock, and its rows in the report.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "harness/report.hpp"
+#include "support/codecs.hpp"
+#include "support/workloads.hpp"
+
+namespace pglz::bench {
+
+struct Settings {
+  int rounds = 3;
+  /// The kernels to check and to compare. The selected one, which does all other work, is last.
+  std::vector<std::string> kernels;
+  bool quiet = false;
+};
+
+class Trial {
+ public:
+  /// `position`, such as "3/12", is for the progress line.
+  Trial(const Settings& settings, Report& report, std::string name, std::string position,
+        Buffer contents);
+  Trial(const Trial&) = delete;
+  Trial& operator=(const Trial&) = delete;
+  ~Trial();
+
+  [[nodiscard]] const Settings& settings() const { return settings_; }
+  [[nodiscard]] ConstBytes contents() const { return contents_; }
+
+  /// The file, or a sample of its values, as PostgreSQL compresses it.
+  std::shared_ptr<const Packed> postgres_streams(const Cut& cut);
+
+  /// Says on stderr what is going on.
+  void announce(const std::string& activity);
+
+  /// Runs the workloads in turn, round after round, and returns the best time of each in seconds.
+  /// The first round is verified.
+  std::vector<double> race(const std::vector<Workload>& workloads);
+
+  /// Adds this file's row to the table with that id, which is `table` itself the first time. No
+  /// values means that PostgreSQL has no stream to measure.
+  void add_row(const Table& table, const std::vector<double>& values);
+
+ private:
+  void show_progress(const std::string& detail) const;
+
+  const Settings& settings_;
+  Report& report_;
+  std::string name_;
+  std::string position_;
+  std::string activity_;
+  Buffer contents_;
+  std::shared_ptr<const Packed> whole_stream_;
+};
+
+/// In millions of bytes a second.
+double throughput(std::size_t bytes, double seconds);
+
+}  // namespace pglz::bench
