@@ -56,7 +56,8 @@ foreach(library pglz_static pglz_shared)
   target_include_directories(${library} INTERFACE
     $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
     $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-  target_compile_features(${library} INTERFACE cxx_std_20)
+  # CMake fails on a C++ feature in a user's project that hasn't enabled C++.
+  target_compile_features(${library} INTERFACE $<$<BOOL:$<CXX_COMPILER_ID>>:cxx_std_20>)
 endforeach()
 set_target_properties(pglz_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
 

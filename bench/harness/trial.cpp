@@ -14,7 +14,7 @@ using Clock = std::chrono::steady_clock;
 using namespace std::chrono_literals;
 
 // Short rounds are the noisiest and cost little, so they get more than were asked for.
-constexpr auto short_round = 40ms;
+constexpr auto short_round = 100ms;
 constexpr int short_round_factor = 5;
 
 constexpr const char* erase_line = "\r\33[K";

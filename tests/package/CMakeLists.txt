@@ -1,0 +1,31 @@
+# These tests run this machine's compilers and binutils on what was built.
+if(CMAKE_CROSSCOMPILING OR NOT CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
+  return()
+endif()
+
+set(symbols "${CMAKE_CURRENT_SOURCE_DIR}/symbols.sh")
+add_test(NAME library_symbols
+  COMMAND "${symbols}" libraries $<TARGET_FILE:pglz_static> $<TARGET_FILE:pglz_shared>)
+get_target_property(library_sources pglz_objects SOURCES)
+if(library_sources MATCHES "ssse3|avx2")
+  add_test(NAME kernel_symbols COMMAND "${symbols}" kernels $<TARGET_FILE:pglz_static>)
+endif()
+
+set(uses "")
+if(PGLZ_INSTALL)
+  list(APPEND uses find_package pkg_config)
+endif()
+# This one compiles the library again, and the sanitizers would add nothing to it but time.
+if(NOT CMAKE_CXX_FLAGS MATCHES -fsanitize)
+  list(APPEND uses subproject)
+endif()
+
+set(toolchain "CMAKE=${CMAKE_COMMAND}" "CMAKE_GENERATOR=${CMAKE_GENERATOR}"
+  "CC=${CMAKE_C_COMPILER}" "CFLAGS=${CMAKE_C_FLAGS}"
+  "CXX=${CMAKE_CXX_COMPILER}" "CXXFLAGS=${CMAKE_CXX_FLAGS}")
+foreach(use IN LISTS uses)
+  add_test(NAME package_${use} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/use.sh" ${use}
+    "${PROJECT_BINARY_DIR}" "${CMAKE_INSTALL_LIBDIR}" ${PROJECT_VERSION})
+  # Each install rewrites the build folder's manifest.
+  set_tests_properties(package_${use} PROPERTIES ENVIRONMENT "${toolchain}" RESOURCE_LOCK install)
+endforeach()

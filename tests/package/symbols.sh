@@ -1,0 +1,57 @@
+#!/usr/bin/env bash
+# Checks the symbols of the built libraries.
+#
+# Usage: symbols.sh libraries STATIC SHARED
+#        symbols.sh kernels STATIC
+set -euo pipefail
+
+status=0
+# forbid WHAT SYMBOLS
+forbid() {
+  [[ $2 ]] || return 0
+  printf '%s:\n%s\n' "$1" "$2" >&2
+  status=1
+}
+
+# require WHAT PATTERN SYMBOLS: guards against a listing in which nothing could be found.
+require() {
+  grep -qE "$2" <<<"$3" || forbid "Missing" "$1"
+}
+
+names() {
+  nm --format just-symbols --quiet "$@" | sort -u
+}
+
+check_libraries() {
+  local defined exported needed
+  defined=$(names --extern-only --defined-only "$1")
+  exported=$(names --dynamic --defined-only "$2")
+  needed=$(names --undefined-only "$1")
+
+  require "libpglz_decompress in $1" '^libpglz_decompress$' "$defined"
+  forbid "Names that belong to PostgreSQL" "$(grep -E '^(pglz|PGLZ)_' <<<"$defined")"
+  forbid "Uses of PostgreSQL's codec" "$(grep -E '^(pglz|PGLZ)_' <<<"$needed")"
+  forbid "Exports outside the interface" "$(grep -vE '^(libpglz_|_ZNK?4pglz)' <<<"$exported")"
+  forbid "C functions that the shared library hides" \
+    "$(comm -23 <(grep '^libpglz_' <<<"$defined") <(echo "$exported"))"
+  forbid "Uses of the C++ runtime" \
+    "$(comm -23 <(grep -E '^(_Z|__cxa_|__gxx_)' <<<"$needed") <(echo "$defined"))"
+}
+
+# The linker keeps any one copy of a weak function, so a copy that was compiled for a newer CPU
+# could end up running on an older one.
+check_kernels() {
+  local symbols
+  symbols=$(nm --print-file-name --defined-only --demangle --quiet "$1" |
+    grep -E ':[^:/ ]*(ssse3|avx2)[^:/ ]*\.o:') || true
+  require "functions in an AVX2 object" 'avx2[^: ]*:[0-9a-f]+ T ' "$symbols"
+  forbid "Weak functions in objects for newer CPUs" \
+    "$(grep -E ':[0-9a-f]+ W ' <<<"$symbols" | grep -vE ' W (__)?(a|ub|t)san[._]')"
+}
+
+case $1 in
+  libraries) check_libraries "$2" "$3" ;;
+  kernels) check_kernels "$2" ;;
+  *) forbid "Unknown check" "$1" ;;
+esac
+exit $status

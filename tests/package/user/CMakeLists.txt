@@ -1,0 +1,27 @@
+# A user's project. It is plain C unless WITH_CXX is set.
+cmake_minimum_required(VERSION 3.21)
+project(user C)
+
+if(WITH_CXX)
+  enable_language(CXX)
+endif()
+
+if(PGLZ_CHECKOUT)
+  include(FetchContent)
+  FetchContent_Declare(pglz SOURCE_DIR "${PGLZ_CHECKOUT}")
+  FetchContent_MakeAvailable(pglz)
+else()
+  find_package(pglz 0.1 REQUIRED)
+endif()
+
+add_executable(from_c from_c.c)
+target_link_libraries(from_c PRIVATE pglz::pglz)
+foreach(kind static shared)
+  add_executable(from_c_${kind} from_c.c)
+  target_link_libraries(from_c_${kind} PRIVATE pglz::${kind})
+endforeach()
+
+if(WITH_CXX)
+  add_executable(from_cpp from_cpp.cpp)
+  target_link_libraries(from_cpp PRIVATE pglz::pglz)
+endif()

@@ -1,0 +1,21 @@
+/* Prints the library's version after a round trip. */
+#include <pglz/libpglz.h>
+#include <stdio.h>
+#include <string.h>
+
+int main(void) {
+  static const char text[] = "one fish, two fish, one fish, two fish, one fish, two fish";
+  char stream[2 * sizeof text];
+  char restored[sizeof text];
+  size_t size = 0;
+
+  libpglz_status status =
+      libpglz_compress(text, sizeof text, stream, sizeof stream, LIBPGLZ_LEVEL_POSTGRES, &size);
+  if (status == LIBPGLZ_OK) status = libpglz_decompress(stream, size, restored, sizeof restored);
+  if (status != LIBPGLZ_OK || size >= sizeof text || memcmp(text, restored, sizeof text) != 0) {
+    fprintf(stderr, "the round trip failed: %s\n", libpglz_describe(status));
+    return 1;
+  }
+  puts(libpglz_version());
+  return 0;
+}
