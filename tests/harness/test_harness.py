@@ -81,9 +81,8 @@ class HarnessTest(unittest.TestCase):
         self.assertNotIn("portable", columns)
 
         self.write("large", bytes(3 << 20))
-        sizes = [self.report("-s", "index", *limit, "large")["tables"]["index"]["rows"][0]["values"]
-                 for limit in ([], ["--limit", "1"])]
-        self.assertNotEqual(sizes[0][0], sizes[1][0])
+        row = self.report("-s", "check", "--limit", "1", "large")["tables"]["check"]["rows"][0]
+        self.assertEqual(row["values"][0], 1 << 20)
 
     def test_wrong_arguments_are_refused(self) -> None:
         for arguments in (["-s", "nonsense"], ["-k", "nonsense"], ["-l", "0"], ["--nonsense"],
@@ -165,6 +164,23 @@ class HarnessTest(unittest.TestCase):
         plot = ElementTree.fromstring(self.script("plot", "out.json").stdout)
         self.assertEqual(len(plot.findall("{*}circle")), 9)
         self.assertIn("pglz balanced", [label.text for label in plot.findall("{*}text")])
+
+    def test_the_generated_corpus(self) -> None:
+        self.run_program(SCRIPTS.parent / "corpus/generate", "corpus", "1")
+        files = {path.name: path.read_bytes() for path in (self.folder / "corpus").iterdir()}
+        self.assertEqual([len(contents) for contents in files.values()], [1 << 20] * 7)
+        self.assertEqual(files["wal-pgbench"][:2], files["wal-initdb"][:2])
+        for name, contents in files.items():
+            self.assertLess(contents.count(0), len(contents) * 0.9, name)
+        self.run_program(SCRIPTS.parent / "corpus/generate", "corpus", status=2)
+
+    def test_a_throwaway_cluster_is_removed_after_a_failure(self) -> None:
+        command = 'echo "$PGDATA"; psql -XAt -c "SHOW work_mem" -c "SHOW listen_addresses"; exit 7'
+        outcome = self.run_program(SCRIPTS / "with-postgres", "-c", "work_mem=7MB",
+                                   "sh", "-c", command, status=7)
+        data, *settings = outcome.stdout.splitlines()
+        self.assertEqual(settings, ["7MB", ""])
+        self.assertFalse(Path(data).parent.exists())
 
 
 if __name__ == "__main__":
