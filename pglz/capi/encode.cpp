@@ -5,6 +5,7 @@
 #include <new>
 
 #include "capi/convert.hpp"
+#include "capi/options.hpp"
 #include "encode/give_up.hpp"
 #include "format/memory.hpp"
 #include "pglz/libpglz.h"
@@ -18,12 +19,6 @@ namespace {
 constexpr auto c_default_strategy = std::bit_cast<libpglz_pg_strategy>(pglz::default_strategy);
 constexpr auto c_always_strategy = std::bit_cast<libpglz_pg_strategy>(pglz::always_strategy);
 
-/// C may pass any int for an enum, which C++ must not read as that enum.
-template <class To, class From>
-To from_c_enum(const From& value) {
-  return std::bit_cast<To>(value);
-}
-
 }  // namespace
 
 const libpglz_pg_strategy* const libpglz_pg_strategy_default = &c_default_strategy;
@@ -35,25 +30,18 @@ size_t libpglz_compress_bound(size_t size) {
 
 libpglz_status libpglz_compress(const void* src, size_t src_size, void* dst, size_t capacity,
                                 libpglz_level level, size_t* written) {
-  const pglz::CompressOptions options{.level = from_c_enum<pglz::Level>(level)};
+  const pglz::CompressOptions options = pglz::capi::compress_options(level, nullptr);
   return pglz::capi::to_c(pglz::compress({src, src_size}, {dst, capacity}, options), written);
 }
 
 size_t libpglz_compressor_size(libpglz_level level, size_t max_input_size) {
   return pglz::format::room_for<libpglz_compressor>() +
-         pglz::Compressor::memory_size(from_c_enum<pglz::Level>(level), max_input_size);
+         pglz::Compressor::memory_size(pglz::capi::from_c_enum<pglz::Level>(level), max_input_size);
 }
 
 libpglz_compressor* libpglz_compressor_init(void* memory, size_t memory_size, libpglz_level level,
                                             const libpglz_compress_options* options) {
-  pglz::CompressOptions converted{.level = from_c_enum<pglz::Level>(level)};
-  if (options != nullptr) {
-    if (options->strategy != nullptr) {
-      converted.strategy = std::bit_cast<pglz::Strategy>(*options->strategy);
-    }
-    converted.restart_interval = options->restart_interval;
-    converted.char_sign = from_c_enum<pglz::CharSign>(options->char_sign);
-  }
+  const pglz::CompressOptions converted = pglz::capi::compress_options(level, options);
   pglz::MutableBytes rest(memory, memory != nullptr ? memory_size : 0);
   auto* place = pglz::format::carve<libpglz_compressor>(rest);
   if (place == nullptr || rest.size() < pglz::Compressor::memory_size(converted.level, 0)) {

@@ -25,6 +25,7 @@ inline CompressOptions compress_options(const libpglz_level& level,
     converted.strategy = std::bit_cast<Strategy>(*options->strategy);
   converted.restart_interval = options->restart_interval;
   converted.char_sign = from_c_enum<CharSign>(options->char_sign);
+  converted.cancel = from_c(&options->cancel);
   return converted;
 }
 

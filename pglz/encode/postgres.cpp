@@ -153,20 +153,24 @@ class Search {
 
 }  // namespace
 
-bool compress_postgres(ConstBytes input, TagWriter& writer, const CompressOptions& options,
+bool compress_postgres(ConstBytes input, StreamWriter& writer, const CompressOptions& options,
                        PostgresTables& tables) {
   Search search(input, options, tables);
-  TagWriter local_writer = writer;  // Stays in registers, since no stream byte can alias it.
   for (std::size_t position = 0; position < input.size();) {
-    const Match match = search.find(position);
-    if (match.length == 0) {
-      if (!local_writer.put_literal(input[position++])) return false;
-    } else {
-      if (!local_writer.put_match(match)) return false;
-      position += match.length;
+    constexpr std::size_t stretch = StreamWriter::max_staged - format::max_match;
+    const std::size_t end = position + std::min(stretch, input.size() - position);
+    Items items = writer.items();
+    while (position < end) {
+      const Match match = search.find(position);
+      if (match.length == 0) {
+        items.put_literal(input[position++]);
+      } else {
+        items.put_match(match);
+        position += match.length;
+      }
     }
+    if (!writer.commit(items)) return false;
   }
-  writer = local_writer;
   return true;
 }
 

@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "encode/tag_writer.hpp"
+#include "encode/stream_writer.hpp"
 #include "pglz/encode.hpp"
 
 namespace pglz::encode {
@@ -18,7 +18,7 @@ struct PostgresTables {
 };
 
 /// Ignores the give-up rules. Returns false if the stream doesn't fit.
-bool compress_postgres(ConstBytes input, TagWriter& writer, const CompressOptions& options,
+bool compress_postgres(ConstBytes input, StreamWriter& writer, const CompressOptions& options,
                        PostgresTables& tables);
 
 /// Whether PostgreSQL's first match starts within the first `count` bytes.

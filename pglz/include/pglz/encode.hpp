@@ -8,6 +8,7 @@
 #include "pglz/bytes.hpp"
 #include "pglz/export.h"
 #include "pglz/result.hpp"
+#include "pglz/source.hpp"
 
 namespace pglz {
 
@@ -44,6 +45,8 @@ struct CompressOptions {
   std::size_t restart_interval = 0;
   /// Which machine Level::postgres imitates.
   CharSign char_sign = CharSign::platform;
+  /// Polled at least once for each megabyte of input.
+  Cancel cancel{};
 };
 
 /// A capacity that suffices for any input of this size; SIZE_MAX if there is none.

@@ -60,6 +60,12 @@ typedef struct libpglz_result {
   size_t position; /* After a failure, where in the input its cause lies. */
 } libpglz_result;
 
+/* If `requested` is set it is polled during long calls, and stops them by returning true. */
+typedef struct libpglz_cancel {
+  bool (*requested)(void* context);
+  void* context;
+} libpglz_cancel;
+
 /* Stands for a size that the caller doesn't know. */
 #define LIBPGLZ_UNKNOWN_SIZE SIZE_MAX
 
@@ -103,6 +109,7 @@ typedef struct libpglz_compress_options {
   const libpglz_pg_strategy* strategy; /* Its give-up rules apply. Null: never give up. */
   size_t restart_interval;             /* If not 0, no match reaches across a multiple of it. */
   libpglz_char_sign char_sign;         /* Which machine LIBPGLZ_LEVEL_POSTGRES imitates. */
+  libpglz_cancel cancel;
 } libpglz_compress_options;
 
 /* A capacity that suffices for any input of this size; SIZE_MAX if there is none. */
@@ -182,12 +189,6 @@ typedef struct libpglz_source {
   bool (*read)(void* context, size_t offset, void* buffer, size_t size);
   void* context;
 } libpglz_source;
-
-/* If `requested` is set it is polled during long calls, and stops them by returning true. */
-typedef struct libpglz_cancel {
-  bool (*requested)(void* context);
-  void* context;
-} libpglz_cancel;
 
 /* A checked view of a saved seek index. Only libpglz_index_load() sets its fields. */
 typedef struct libpglz_index {

@@ -1,0 +1,209 @@
+// An item costs 9, 17 or 25 bits whatever its offset, so the smallest stream is a shortest path
+// through the input. This is Dijkstra's search over few positions.
+//
+// The rest of the input never costs more than one bit extra from a later position: cut the item
+// that spans it, and at worst a 17-bit tag becomes two literals. So for each cost only the farthest
+// position matters, and only if no lower cost gets as far. That one bit adds its runner-up, the
+// position just before it, for the sake of a 3-byte match there. docs/compression.md has the proof.
+#include "encode/best.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <span>
+
+#include "encode/longest_match.hpp"
+#include "format/format.hpp"
+#include "format/memory.hpp"
+
+namespace pglz::encode {
+namespace {
+
+constexpr unsigned literal_bits = 9;
+constexpr unsigned short_tag_bits = 1 + 8 * format::short_tag_size;
+constexpr unsigned long_tag_bits = 1 + 8 * format::long_tag_size;
+
+/// An item on some path. Step 0 is the root: everything before it has been written.
+struct Step {
+  std::uint32_t link;  ///< The step before this one; while a path is written, the one after it.
+  std::uint16_t length;
+  std::uint16_t offset;
+};
+
+/// A step that is on offer, and where it ends.
+struct Move {
+  std::size_t end = 0;
+  Step step{};
+};
+
+/// The moves that arrive with one total cost. Only one position can offer each kind.
+enum MoveKind : std::size_t { long_tag, short_tag, runner_up_tag, literal, move_kinds };
+using Arrivals = std::array<Move, move_kinds>;
+
+/// A visit adds up to two steps, and the root and the input's end one each.
+std::size_t step_capacity(std::size_t input_size, std::size_t max_steps) {
+  return std::min(input_size, max_steps) + 4;
+}
+
+class PathFinder {
+ public:
+  PathFinder(ConstBytes input, StreamWriter& writer, MatchFinder& finder, std::span<Step> steps)
+      : input_(input), writer_(writer), finder_(finder), steps_(steps) {}
+
+  bool run() {
+    offer_literal(0);
+    while (true) {
+      const unsigned skipped = std::countr_zero(pending_);
+      pending_ = pending_ >> skipped ^ 1U;
+      cost_ += skipped;
+      const Arrivals& arrivals = arrivals_[cost_ % arrivals_.size()];
+      const Move* farthest = arrivals.data();
+      for (const Move& move : arrivals) farthest = move.end > farthest->end ? &move : farthest;
+      if (farthest->end <= position_) continue;
+
+      const bool has_runner_up = farthest->end - 1 > position_;
+      position_ = farthest->end;
+      std::uint32_t step = add_step(farthest->step);
+      if (position_ == input_.size()) return write_path(step);
+
+      const Match match = finder_.longest_match(position_);
+      if (has_runner_up && match.length <= format::min_match) offer_runner_up(arrivals);
+      if (step_count_ >= write_interval || step_count_ + 2 > steps_.size()) [[unlikely]] {
+        if (cost_ / 8 > room_ || cancelled()) return false;
+        // With no move past this position, every shortest path leads through it.
+        if (horizon_ <= position_ || step_count_ + 2 > steps_.size()) {
+          if (!write_path(step)) return false;
+          step = 0;
+        }
+      }
+      offer_literal(step);
+      offer_tags(step, match);
+    }
+  }
+
+ private:
+  /// Steps are written once there are this many, if that loses nothing, and so stay in the cache.
+  static constexpr std::size_t write_interval = 2048;
+
+  /// The writer polls too, but a path can stay undecided for megabytes.
+  bool cancelled() {
+    constexpr std::size_t poll_interval = 16384;
+    if (position_ - polled_ < poll_interval) return false;
+    polled_ = position_;
+    return writer_.poll();
+  }
+
+  std::uint32_t add_step(Step step) {
+    steps_[step_count_] = step;
+    return static_cast<std::uint32_t>(step_count_++);
+  }
+
+  void offer(unsigned bits, MoveKind kind, std::uint32_t from, std::size_t start, Match match) {
+    const std::size_t end = start + match.length;
+    arrivals_[(cost_ + bits) % arrivals_.size()][kind] = {
+        end,
+        {from, static_cast<std::uint16_t>(match.length), static_cast<std::uint16_t>(match.offset)}};
+    pending_ |= 1U << bits;
+    horizon_ = std::max(horizon_, end);
+  }
+
+  void offer_literal(std::uint32_t from) { offer(literal_bits, literal, from, position_, {1, 0}); }
+
+  void offer_tags(std::uint32_t from, Match match) {
+    if (match.length < format::min_match) return;
+    if (match.length >= format::min_long_match) {
+      if (position_ + match.length > horizon_) {
+        offer(long_tag_bits, long_tag, from, position_, match);
+      }
+      match.length = format::min_long_match - 1;
+    }
+    if (position_ + match.length <= short_horizon_) return;
+    short_horizon_ = position_ + match.length;
+    offer(short_tag_bits, short_tag, from, position_, match);
+  }
+
+  /// Offers a 3-byte match from the position before this one, if this cost reaches that too.
+  void offer_runner_up(const Arrivals& arrivals) {
+    const std::size_t start = position_ - 1;
+    for (const Move& move : arrivals) {
+      const bool can_be_cut = move.end == position_ && move.step.length > format::min_match;
+      if (move.end != start && !can_be_cut) continue;
+      if (const std::size_t offset = finder_.shortest_match_before()) {
+        Step step = move.step;
+        step.length -= can_be_cut ? 1 : 0;
+        offer(short_tag_bits, runner_up_tag, add_step(step), start, {format::min_match, offset});
+      }
+      return;
+    }
+  }
+
+  /// Writes the items that lead to `last`, makes that the root, and forgets every other path.
+  bool write_path(std::uint32_t last) {
+    std::uint32_t first = 0;
+    for (std::uint32_t step = last; step != 0;) {
+      const std::uint32_t before = steps_[step].link;
+      steps_[step].link = first;
+      first = step;
+      step = before;
+    }
+    for (std::uint32_t next = first; next != 0;) {
+      Items items = writer_.items();
+      for (std::size_t i = 0; next != 0 && i < StreamWriter::max_staged / format::long_tag_size;
+           ++i) {
+        const Step step = steps_[next];
+        if (step.length == 1) {
+          items.put_literal(input_[written_]);
+        } else {
+          items.put_match({step.length, step.offset});
+        }
+        written_ += step.length;
+        next = step.link;
+      }
+      if (!writer_.commit(items)) return false;
+    }
+    step_count_ = 1;
+    arrivals_ = {};
+    pending_ = 0;
+    horizon_ = short_horizon_ = position_;
+    return true;
+  }
+
+  ConstBytes input_;
+  StreamWriter& writer_;
+  MatchFinder& finder_;
+  std::span<Step> steps_;
+  const std::size_t room_ = writer_.room();
+  std::size_t step_count_ = 1;
+  std::size_t written_ = 0;
+  std::size_t polled_ = 0;
+
+  std::uint64_t cost_ = 0;    ///< In bits.
+  std::size_t position_ = 0;  ///< The farthest that `cost_` reaches.
+  /// By cost. Old moves are left in place: they end at or before `position_`.
+  std::array<Arrivals, std::bit_ceil(long_tag_bits + 1)> arrivals_{};
+  std::uint32_t pending_ = 0;      ///< Bit n: a move arrives at `cost_ + n`.
+  std::size_t horizon_ = 0;        ///< The farthest end of any move so far.
+  std::size_t short_horizon_ = 0;  ///< The same for short tags.
+};
+
+}  // namespace
+
+std::size_t best_memory_size(std::size_t input_size) {
+  return format::room_for<MatchFinderTables>() +
+         format::room_for<std::uint16_t>(SortedWindow::memory_words(input_size)) +
+         format::room_for<Step>(step_capacity(input_size, default_max_steps));
+}
+
+bool compress_best(ConstBytes input, StreamWriter& writer, MutableBytes memory,
+                   std::size_t max_steps) {
+  if (input.empty()) return true;
+  auto* tables = format::carve<MatchFinderTables>(memory);
+  auto* sort_memory =
+      format::carve<std::uint16_t>(memory, SortedWindow::memory_words(input.size()));
+  const std::size_t capacity = step_capacity(input.size(), max_steps);
+  MatchFinder finder(input, *tables, sort_memory);
+  return PathFinder(input, writer, finder, {format::carve<Step>(memory, capacity), capacity}).run();
+}
+
+}  // namespace pglz::encode

@@ -1,0 +1,24 @@
+// Builds the greedy levels for one way of comparing bytes.
+#pragma once
+
+#include "encode/balanced.hpp"
+#include "encode/batch.hpp"
+#include "encode/fast.hpp"
+#include "encode/greedy.hpp"
+
+namespace pglz::encode {
+
+template <class Parser, class Tables>
+bool compress_greedily(ConstBytes input, StreamWriter& writer, Tables& tables) {
+  Parser parser(tables, input.size());
+  return parse_in_batches(input, parser, writer, tables.tail);
+}
+
+template <class Compare>
+inline constexpr GreedyKernel greedy_kernel{
+    compress_greedily<FastParser<Compare>, FastTables>,
+    compress_greedily<BalancedParser<Compare>, BalancedTables>};
+
+extern const GreedyKernel avx2_greedy_kernel;
+
+}  // namespace pglz::encode
