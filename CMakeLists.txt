@@ -19,6 +19,13 @@ include(cmake/CompilerOptions.cmake)
 add_subdirectory(pglz)
 include(cmake/Package.cmake)
 
+if(PROJECT_IS_TOP_LEVEL)
+  option(PGLZ_COMMAND "Build the pglz command" ON)
+  if(PGLZ_COMMAND)
+    add_subdirectory(pglz/cli)
+  endif()
+endif()
+
 if(PROJECT_IS_TOP_LEVEL AND BUILD_TESTING)
   enable_testing()
   include(cmake/PostgresReference.cmake)

@@ -1,0 +1,66 @@
+// The subcommands, and what the command line tells them.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "pglz/encode.hpp"
+#include "pglz/index.hpp"
+#include "pglz/toast.hpp"
+
+namespace pglz::cli {
+
+/// What surrounds the stream.
+enum class Framing { datum, chunks, raw };
+
+enum class InputFormat { detect, binary, hex };
+enum class CopyFormat { detect, text, csv, binary };
+enum class ByteaFormat { detect, hex, escape };
+
+struct Options {
+  std::string input = "-";
+  std::string output = "-";
+  bool force = false;
+  bool quiet = false;
+  bool progress = false;
+
+  Framing framing = Framing::datum;
+  InputFormat input_format = InputFormat::detect;
+  std::optional<toast::ByteOrder> byte_order;
+  std::size_t raw_size = unknown_size;
+
+  Level level = Level::balanced;
+  bool salvage = false;
+  bool json = false;
+
+  Place offset;
+  std::size_t length = unknown_size;
+  std::string index;
+  std::size_t spacing = default_index_spacing;
+
+  CopyFormat copy_format = CopyFormat::detect;
+  ByteaFormat bytea_format = ByteaFormat::detect;
+  unsigned threads = 0;  ///< 0 for one per core.
+};
+
+constexpr const char* method_name(toast::Method method) {
+  if (method == toast::Method::none) return "none";
+  return method == toast::Method::pglz ? "pglz" : "lz4";
+}
+
+constexpr const char* byte_order_name(toast::ByteOrder order) {
+  return order == toast::ByteOrder::big ? "big" : "little";
+}
+
+// Each throws a Failure, or returns false if it has reported a failure itself.
+bool run_compress(const Options& options);
+bool run_decompress(const Options& options);
+bool run_slice(const Options& options);
+bool run_inspect(const Options& options);
+bool run_verify(const Options& options);
+bool run_index(const Options& options);
+bool run_export(const Options& options);
+
+}  // namespace pglz::cli

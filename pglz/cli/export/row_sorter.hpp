@@ -1,0 +1,51 @@
+// Putting any number of rows in order, in bounded memory.
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "export/dump.hpp"
+#include "io/buffer.hpp"
+#include "io/temporary_file.hpp"
+
+namespace pglz::cli {
+
+/// An external merge sort by chunk_id, then chunk_seq. Each batch of rows is sorted in memory and
+/// becomes a run in one temporary file, so the disk is written and read in large pieces whatever
+/// the order of the rows. A dump of one batch never touches it.
+class RowSorter {
+ public:
+  /// The temporary file goes in `folder`.
+  explicit RowSorter(std::string folder) : folder_(std::move(folder)) {}
+
+  void add(const Row& row);
+
+  /// Passes on all the rows. Call it once, after the last add().
+  void drain(const std::function<void(const Row&)>& take);
+
+ private:
+  struct Key {
+    std::uint64_t id;
+    std::uint32_t number;
+    /// Where the row is: an offset in the batch, or the number of a run.
+    std::uint32_t place;
+
+    friend std::strong_ordering operator<=>(const Key&, const Key&) = default;
+  };
+
+  void spill(const File& file);
+  void merge(const File& file, const std::function<void(const Row&)>& take);
+
+  std::string folder_;
+  Buffer batch_;
+  std::vector<Key> keys_;
+  std::optional<TemporaryFile> runs_;
+  /// Where each run starts, and where the last one ends.
+  std::vector<std::uint64_t> bounds_{0};
+};
+
+}  // namespace pglz::cli

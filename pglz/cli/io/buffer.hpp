@@ -1,0 +1,58 @@
+// Bytes on the heap.
+#pragma once
+
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+#include <new>
+#include <string_view>
+#include <utility>
+
+namespace pglz::cli {
+
+/// Unlike a vector it touches no byte until that is written, and realloc() moves a large block
+/// without a copy. So it takes up only as much memory as has been put in it.
+class Buffer {
+ public:
+  Buffer() = default;
+  explicit Buffer(std::size_t size) { resize(size); }
+  Buffer(Buffer&& other) noexcept { *this = std::move(other); }
+  Buffer& operator=(Buffer&& other) noexcept {
+    std::swap(data_, other.data_);
+    std::swap(size_, other.size_);
+    std::swap(capacity_, other.capacity_);
+    return *this;
+  }
+  ~Buffer() { std::free(data_); }
+
+  [[nodiscard]] char* data() { return data_; }
+  [[nodiscard]] const char* data() const { return data_; }
+  [[nodiscard]] std::size_t size() const { return size_; }
+  [[nodiscard]] std::string_view view() const { return {data_, size_}; }
+
+  void reserve(std::size_t capacity) {
+    if (capacity <= capacity_) return;
+    void* moved = std::realloc(data_, capacity);
+    if (moved == nullptr) throw std::bad_alloc();
+    data_ = static_cast<char*>(moved);
+    capacity_ = capacity;
+  }
+
+  void resize(std::size_t size) {
+    if (size > capacity_) reserve(std::max(size, capacity_ + capacity_ / 4));
+    size_ = size;
+  }
+
+  void append(std::string_view bytes) {
+    if (bytes.empty()) return;
+    resize(size_ + bytes.size());
+    std::memcpy(data_ + size_ - bytes.size(), bytes.data(), bytes.size());
+  }
+
+ private:
+  char* data_ = nullptr;
+  std::size_t size_ = 0;
+  std::size_t capacity_ = 0;
+};
+
+}  // namespace pglz::cli

@@ -1,0 +1,126 @@
+"""The command against a real server. Run it under scripts/with-postgres."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import subprocess
+
+from support import WITH_LZ4, CommandTest, noise, prose
+
+METHODS = ("pglz", "lz4") if WITH_LZ4 else ("pglz",)
+AWKWARD = b"\"quoted\", 'too'; a|b \\x41 \\\\101 \\N\t\r\n"
+# Short, plain, compressed inline, and then out of line with and without compression.
+INLINE = [b"tiny", prose(500), prose(2500), bytes(100_000)]
+EXTERNAL = [prose(20_000), prose(300_000), noise(5000), noise(3992, 2),
+            AWKWARD + noise(4000, 3) + AWKWARD]
+
+
+def psql(*arguments: str) -> bytes:
+    environment = {**os.environ, "PGCLIENTENCODING": "UTF8"}
+    return subprocess.check_output(["psql", "-X", "-v", "ON_ERROR_STOP=1", *arguments],
+                                   env=environment)
+
+
+def query(sql: str) -> list[str]:
+    return psql("-qAt", "-c", sql).decode().splitlines()
+
+
+def stored_datum(table: str, row: int, expression: str = "t_data") -> str:
+    return f"SELECT {expression} FROM heap_page_items(get_raw_page('{table}', 0)) WHERE lp = {row}"
+
+
+def toast_rows(table: str) -> str:
+    name = query(f"SELECT reltoastrelid::regclass FROM pg_class WHERE relname = '{table}'")[0]
+    return f"SELECT * FROM {name} ORDER BY md5(chunk_data)"
+
+
+def setUpModule() -> None:
+    if "PGSCRATCH" not in os.environ:
+        raise RuntimeError("these tests make tables, so they run only under scripts/with-postgres")
+    script = "CREATE EXTENSION pageinspect;"
+    for method in METHODS:
+        rows = ", ".join(f"('\\x{value.hex()}')" for value in INLINE + EXTERNAL)
+        script += f"""CREATE TABLE {method} (v bytea COMPRESSION {method});
+                      INSERT INTO {method} VALUES {rows};"""
+    script += """
+        CREATE TABLE texts (v text);
+        INSERT INTO texts SELECT string_agg('é' || n, ' ') FROM generate_series(1, 9000) n;
+        CREATE TABLE documents (v jsonb);
+        INSERT INTO documents SELECT jsonb_agg(jsonb_build_object('key', n))
+          FROM generate_series(1, 2000) n;
+        CREATE CAST (jsonb AS bytea) WITHOUT FUNCTION;"""
+    subprocess.run(["psql", "-Xq", "-v", "ON_ERROR_STOP=1"], input=script.encode(), check=True)
+
+
+class Datums(CommandTest):
+    def test_inline_values(self) -> None:
+        for method in METHODS:
+            for row, value in enumerate(INLINE, 1):
+                printed = psql("-c", stored_datum(method, row))
+                self.assert_same(self.output("decompress", stdin=printed), value)
+            self.assertRegex(self.output("inspect", stdin=printed).decode(), f"method: +{method}")
+
+    def test_level_postgres_writes_the_servers_datum(self) -> None:
+        for row in (3, 4):
+            theirs = bytes.fromhex(query(stored_datum("pglz", row))[0][2:])
+            ours = self.output("compress", "--level", "postgres", stdin=INLINE[row - 1])
+            self.assertEqual(ours, theirs)
+
+    def test_every_way_psql_prints_a_value(self) -> None:
+        wrapped = "-P format=wrapped -P columns=70"
+        for flags in ("-At", "-A", "-t", "-x", "-Ax", "--csv", "--csv -x", "-e", "-P border=0",
+                      "-P border=2", "-P border=2 -x", "-P border=2 -P linestyle=unicode",
+                      "-x -P linestyle=unicode", wrapped, f"{wrapped} -x", f"{wrapped} -P border=2",
+                      f"{wrapped} -P linestyle=unicode", "-c \\timing"):
+            for expression in ("t_data", "encode(t_data, 'hex')"):
+                with self.subTest(flags=flags, expression=expression):
+                    printed = psql(*flags.split(), "-c", stored_datum("pglz", 3, expression))
+                    self.assertEqual(self.output("decompress", stdin=printed), INLINE[2])
+        printed = psql("-c", stored_datum("pglz", 3, "*"))
+        self.assertEqual(self.output("decompress", stdin=printed), INLINE[2])
+
+    def test_every_way_copy_prints_a_value(self) -> None:
+        for options in ("FORMAT text", "FORMAT csv", "FORMAT csv, HEADER, FORCE_QUOTE *",
+                        "FORMAT binary"):
+            printed = psql("-c", f"COPY ({stored_datum('pglz', 3)}) TO STDOUT ({options})")
+            self.assertEqual(self.output("decompress", stdin=printed), INLINE[2])
+
+    def test_a_pointers_advice_works(self) -> None:
+        pointer = psql("-c", stored_datum("pglz", len(INLINE) + 1))
+        advice = self.pglz("decompress", stdin=pointer, status=1).stderr.decode().split("`")
+        dump = psql("-c", advice[5].replace("that_table", query(advice[1])[0]))
+        self.pglz("export", "-o", "out", stdin=dump)
+        self.assertEqual([path.read_bytes() for path in self.folder.glob("out/*")], EXTERNAL[:1])
+
+
+class Dumps(CommandTest):
+    def exported(self, dump: bytes, *flags: str) -> list[bytes]:
+        """In the order of their chunk_id, which is the order of insertion."""
+        shutil.rmtree(self.folder / "out", ignore_errors=True)
+        self.pglz("export", "-o", "out", *flags, stdin=dump)
+        return [(self.folder / "out" / name).read_bytes()
+                for name in sorted(self.names("out"), key=int)]
+
+    def test_every_format_of_copy(self) -> None:
+        for method in METHODS:
+            rows = toast_rows(method)
+            for bytea in ("hex", "escape"):
+                for options in ("text", "binary", "csv", "csv, HEADER, DELIMITER ';'",
+                                "csv, DELIMITER E'\\t'", "csv, FORCE_QUOTE *, DELIMITER '|'",
+                                "text, DELIMITER ','"):
+                    with self.subTest(method=method, bytea=bytea, options=options):
+                        dump = psql("-c", f"SET bytea_output = {bytea}",
+                                    "-c", f"COPY ({rows}) TO STDOUT (FORMAT {options})", "-q")
+                        self.assertTrue(self.exported(dump) == EXTERNAL)
+
+    def test_psqls_own_tables(self) -> None:
+        rows = toast_rows("pglz")
+        for flags in ([], ["-A"], ["-t"], ["--csv"], ["-P", "border=2"]):
+            self.assertTrue(self.exported(psql(*flags, "-c", rows)) == EXTERNAL, flags)
+
+    def test_text_and_jsonb(self) -> None:
+        for table, as_bytes in (("texts", "convert_to(v, 'UTF8')"), ("documents", "v::bytea")):
+            value = bytes.fromhex(query(f"SELECT {as_bytes} FROM {table}")[0][2:])
+            dump = psql("-c", f"COPY ({toast_rows(table)}) TO STDOUT")
+            self.assertTrue(self.exported(dump) == [value], table)
