@@ -6,8 +6,7 @@ endif()
 set(symbols "${CMAKE_CURRENT_SOURCE_DIR}/symbols.sh")
 add_test(NAME library_symbols
   COMMAND "${symbols}" libraries $<TARGET_FILE:pglz_static> $<TARGET_FILE:pglz_shared>)
-get_target_property(library_sources pglz_objects SOURCES)
-if(library_sources MATCHES "ssse3|avx2")
+if(PGLZ_X86_KERNELS)
   add_test(NAME kernel_symbols COMMAND "${symbols}" kernels $<TARGET_FILE:pglz_static>)
 endif()
 

@@ -39,14 +39,15 @@ check_libraries() {
 }
 
 # The linker keeps any one copy of a weak function, so a copy that was compiled for a newer CPU
-# could end up running on an older one.
+# could end up running on an older one. A template that has the object's instruction set in its
+# name is safe: code for an older CPU has no use for it.
 check_kernels() {
   local symbols
-  symbols=$(nm --print-file-name --defined-only --demangle --quiet "$1" |
-    grep -E ':[^:/ ]*(ssse3|avx2)[^:/ ]*\.o:') || true
-  require "functions in an AVX2 object" 'avx2[^: ]*:[0-9a-f]+ T ' "$symbols"
-  forbid "Weak functions in objects for newer CPUs" \
-    "$(grep -E ':[0-9a-f]+ W ' <<<"$symbols" | grep -vE ' W (__)?(a|ub|t)san[._]')"
+  symbols=$(nm --print-file-name --defined-only --demangle --quiet "$1" | sed 's/^.*\.a://' |
+    grep -E '^[^:]*(ssse3|avx2)[^:]*:[0-9a-f]+ [TW] ') || true
+  require "functions in an AVX2 object" '^[^:]*avx2' "$symbols"
+  forbid "Weak functions in objects for newer CPUs" "$(grep -E ':[0-9a-f]+ W ' <<<"$symbols" |
+    grep -viE '^[^:]*(ssse3|avx2)[^:]*:.*\1' | grep -vE ' W (__)?(a|ub|t)san[._]')"
 }
 
 case $1 in
