@@ -1,6 +1,7 @@
 find_package(doctest REQUIRED)
 
-add_library(test_support STATIC support/main.cpp support/buffers.cpp support/files.cpp)
+add_library(test_support STATIC support/main.cpp support/buffers.cpp support/files.cpp
+  support/streams.cpp)
 target_link_libraries(test_support PUBLIC pglz_static pglz_reference doctest::doctest)
 target_compile_definitions(test_support
   PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS

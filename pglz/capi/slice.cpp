@@ -2,31 +2,12 @@
 #include "pglz/slice.hpp"
 
 #include "capi/convert.hpp"
+#include "capi/options.hpp"
 #include "pglz/index.hpp"
 #include "pglz/libpglz.h"
 
 namespace pglz::capi {
-
-struct IndexAccess {
-  /// libpglz_index_load() has checked these bytes already.
-  static SeekIndex view(const libpglz_index& loaded) {
-    SeekIndex index;
-    index.saved_ = {loaded.saved, loaded.saved_size};
-    return index;
-  }
-};
-
 namespace {
-
-/// The result may point to `index`.
-ReadOptions read_options(const libpglz_read_options* options, SeekIndex& index) {
-  if (options == nullptr) return {};
-  if (options->index != nullptr) index = IndexAccess::view(*options->index);
-  return {.raw_size = options->raw_size != 0 ? options->raw_size : unknown_size,
-          .index = options->index != nullptr ? &index : nullptr,
-          .scratch = {options->scratch, options->scratch_size},
-          .cancel = from_c(&options->cancel)};
-}
 
 std::size_t spacing_or_default(std::size_t spacing) {
   return spacing != 0 ? spacing : default_index_spacing;

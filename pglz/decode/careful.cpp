@@ -40,7 +40,7 @@ bool can_go_on(const Cursor& cursor) {
   cursor.pending.length -= length;
 }
 
-[[gnu::always_inline]] inline Status decode_items(Cursor& cursor) {
+[[gnu::always_inline]] inline Status decode_rest_of_group(Cursor& cursor) {
   for (; !cursor.control.at_group_start() && can_go_on(cursor); cursor.control.drop_item()) {
     if (!cursor.control.next_is_tag()) {
       *cursor.out++ = *cursor.in++;
@@ -67,22 +67,13 @@ void continue_match(Cursor& cursor) {
   copy_what_fits(cursor);
 }
 
-// These work on a copy of the cursor: an output byte might alias the caller's, which would then
-// have to be reloaded after every store.
-
-Status finish_group(Cursor& cursor) {
-  Cursor local = cursor;
-  const Status status = decode_items(local);
-  cursor = local;
-  return status;
-}
-
 Status decode_carefully(Cursor& cursor) {
+  // An output byte might alias the caller's cursor, which would be reloaded after every store.
   Cursor local = cursor;
   Status status = Status::ok;
   while (status == Status::ok && can_go_on(local)) {
     if (local.control.at_group_start()) local.control.start_group(*local.in++);
-    status = decode_items(local);
+    status = decode_rest_of_group(local);
   }
   cursor = local;
   return status;

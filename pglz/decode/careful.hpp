@@ -9,11 +9,8 @@ namespace pglz::decode {
 /// Copies as much of the pending match as fits.
 void continue_match(Cursor& cursor);
 
-/// Decodes what is left of the current group, until the input ends or the output is full. After a
-/// failure the cursor stands at the bad tag.
-Status finish_group(Cursor& cursor);
-
-/// Decodes until the input ends or the output is full.
+/// Decodes until the input ends or the output is full. After a failure the cursor stands at the bad
+/// tag.
 Status decode_carefully(Cursor& cursor);
 
 }  // namespace pglz::decode

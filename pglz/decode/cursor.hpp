@@ -14,6 +14,13 @@ struct PendingMatch {
   std::size_t length = 0;
 };
 
+/// What the last stretch of the stream was like. It affects only speed.
+struct Trend {
+  std::size_t input = 0;  ///< 0 before the first stretch.
+  std::size_t output = 0;
+  bool many_long_tags = false;
+};
+
 struct Cursor {
   const std::uint8_t* in = nullptr;
   const std::uint8_t* in_end = nullptr;
@@ -23,6 +30,7 @@ struct Cursor {
   std::uint8_t* out_end = nullptr;
   format::ControlBits control{};
   PendingMatch pending{};
+  Trend trend{};
 };
 
 }  // namespace pglz::decode

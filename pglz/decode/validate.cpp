@@ -1,18 +1,45 @@
+#include "decode/scan.hpp"
 #include "format/items.hpp"
 #include "pglz/decode.hpp"
 
 namespace pglz {
+namespace {
+
+/// Passes over sound blocks that end before `raw_size`, adding their output to `size`. Returns the
+/// rest of the input. `size` must already cover the largest offset.
+ConstBytes skip_sound_blocks(ConstBytes input, std::size_t& size, std::size_t raw_size) {
+  decode::Scanner scanner;
+  while (!input.empty()) {
+    const decode::Extent block = scanner.measure(input);
+    if (block.damaged || block.output_size >= raw_size - size) break;
+    input = input.subspan(block.input_size);
+    size += block.output_size;
+  }
+  return input;
+}
+
+}  // namespace
 
 Result validate(ConstBytes stream, std::size_t raw_size) noexcept {
   format::ItemReader reader(stream);
   std::size_t size = 0;
+  const auto position_of = [&](const std::uint8_t* at) {
+    return static_cast<std::size_t>(at - stream.data());
+  };
   const auto failure = [&](Status status, const std::uint8_t* at) {
-    return Result{status, size, static_cast<std::size_t>(at - stream.data())};
+    return Result{status, size, position_of(at)};
   };
 
   format::Item item;
   bool overshot = false;
-  while (size < raw_size && reader.next(item)) {
+  bool skipped = false;
+  while (size < raw_size) {
+    if (!skipped && size >= format::max_offset && reader.control().at_group_start()) {
+      const ConstBytes rest = stream.subspan(position_of(reader.position()));
+      reader = format::ItemReader(skip_sound_blocks(rest, size, raw_size));
+      skipped = true;
+    }
+    if (!reader.next(item)) break;
     if (item.is_match && item.offset == 0) return failure(Status::zero_offset, item.bytes);
     if (item.offset > size) return failure(Status::offset_before_start, item.bytes);
     overshot = item.length > raw_size - size;

@@ -10,6 +10,7 @@ namespace pglz::decode {
 void WindowDecoder::start(const ResumePoint& point, ConstBytes history) {
   point_ = point;
   status_ = Status::ok;
+  trend_ = {};
   held_size_ = 0;
   filled_ = history.size();
   std::copy(history.begin(), history.end(), buffer_.begin());
@@ -47,12 +48,14 @@ std::size_t WindowDecoder::run(ConstBytes input, std::size_t end) {
                 .out = buffer_.data() + filled_,
                 .out_end = buffer_.data() + end,
                 .control = point_.control,
-                .pending = point_.pending};
+                .pending = point_.pending,
+                .trend = trend_};
   status_ = advance(cursor);
   const auto used = static_cast<std::size_t>(cursor.in - input.data());
   const auto produced = static_cast<std::size_t>(cursor.out - buffer_.data()) - filled_;
   point_ = {point_.input_position + used, point_.output_position + produced, cursor.control,
             cursor.pending};
+  trend_ = cursor.trend;
   filled_ += produced;
   return used;
 }

@@ -53,6 +53,7 @@ class WindowDecoder {
   void complete_held_tag(ConstBytes& input, std::size_t end);
 
   ResumePoint point_;
+  Trend trend_;
   Status status_ = Status::ok;
   std::size_t filled_ = 0;
   std::size_t held_size_ = 0;

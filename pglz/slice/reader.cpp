@@ -2,24 +2,41 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 namespace pglz::slice {
 
 ConstBytes Reader::view(std::size_t position, std::size_t count) {
+  if (must_fetch(position, count)) hold(position, end_of(position, count));
   if (failed() || position >= size()) return {};
   if (in_memory()) return {source_.data() + position, size() - position};
-  const std::size_t end = position + std::min(count, size() - position);
-  if (!holds(position, end) && !hold(position, end)) return {};
   return {held_.data() + (position - held_begin_), held_end_ - position};
 }
 
 ConstBytes Reader::view_ahead(std::size_t position, std::size_t count, std::size_t wanted) {
-  if (!in_memory() && position < size() &&
-      !holds(position, position + std::min(count, size() - position))) {
-    count = std::max(count, std::min(fetch_size_, wanted));
-    fetch_size_ = std::min(2 * fetch_size_, max_view);
+  if (must_fetch(position, count)) count = std::max(count, std::min(next_fetch_size(), wanted));
+  return view(position, count);
+}
+
+ConstBytes Reader::view_behind(std::size_t position, std::size_t count) {
+  if (must_fetch(position, count)) {
+    const std::size_t end = end_of(position, count);
+    hold(std::min(position, end - std::min(end, next_fetch_size())), end);
   }
   return view(position, count);
+}
+
+std::size_t Reader::end_of(std::size_t position, std::size_t count) const {
+  return position + std::min(count, size() - position);
+}
+
+bool Reader::must_fetch(std::size_t position, std::size_t count) const {
+  return !in_memory() && !failed() && position < size() &&
+         (position < held_begin_ || end_of(position, count) > held_end_);
+}
+
+std::size_t Reader::next_fetch_size() {
+  return std::exchange(fetch_size_, std::min(2 * fetch_size_, max_view));
 }
 
 bool Reader::keep_going(std::size_t position) {
@@ -34,7 +51,7 @@ bool Reader::fail(Status status, std::size_t position) {
 }
 
 // Fetches only what isn't held yet: a read moves on in one direction, with a small overlap.
-bool Reader::hold(std::size_t begin, std::size_t end) {
+void Reader::hold(std::size_t begin, std::size_t end) {
   std::size_t kept_begin = std::max(begin, held_begin_);
   std::size_t kept_end = std::min(end, held_end_);
   if (kept_begin < kept_end) {
@@ -45,7 +62,7 @@ bool Reader::hold(std::size_t begin, std::size_t end) {
   }
   held_begin_ = begin;
   held_end_ = end;
-  return fetch(begin, kept_begin) && fetch(kept_end, end);
+  if (fetch(begin, kept_begin)) fetch(kept_end, end);
 }
 
 bool Reader::fetch(std::size_t begin, std::size_t end) {

@@ -30,6 +30,9 @@ class Reader {
   /// The same, fetching more each time it is called. No more than `wanted` bytes will be used.
   ConstBytes view_ahead(std::size_t position, std::size_t count, std::size_t wanted = unknown_size);
 
+  /// The same for a read that moves backwards: it fetches more of what lies before `position`.
+  ConstBytes view_behind(std::size_t position, std::size_t count);
+
   /// Asks the caller whether to stop. Returns false after any failure.
   bool keep_going(std::size_t position);
 
@@ -42,10 +45,10 @@ class Reader {
   /// About one TOAST chunk.
   static constexpr std::size_t first_fetch_size = 2048;
 
-  [[nodiscard]] bool holds(std::size_t begin, std::size_t end) const {
-    return begin >= held_begin_ && end <= held_end_;
-  }
-  bool hold(std::size_t begin, std::size_t end);
+  [[nodiscard]] std::size_t end_of(std::size_t position, std::size_t count) const;
+  [[nodiscard]] bool must_fetch(std::size_t position, std::size_t count) const;
+  std::size_t next_fetch_size();
+  void hold(std::size_t begin, std::size_t end);
   bool fetch(std::size_t begin, std::size_t end);
 
   const Source& source_;

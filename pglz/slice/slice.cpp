@@ -1,44 +1,96 @@
 #include "pglz/slice.hpp"
 
 #include <algorithm>
+#include <array>
+#include <cstring>
 
-#include "slice/forward.hpp"
+#include "decode/window.hpp"
+#include "pglz/decode.hpp"
 #include "slice/index_read.hpp"
+#include "slice/plan.hpp"
+#include "slice/skip_read.hpp"
 
 namespace pglz {
+namespace {
 
-std::size_t slice_scratch_size(std::size_t /*stream_size*/) noexcept {
-  return 0;
+/// A slice that ends within this many bytes is simply decoded to the stack.
+constexpr std::size_t near_start = decode::WindowDecoder::capacity;
+
+Result without_partial_output(const Result& result) {
+  return result ? result : Result{result.status, 0, result.position};
+}
+
+[[gnu::noinline]] Result read_near_start(ConstBytes stream, std::size_t offset,
+                                         MutableBytes output) {
+  alignas(64) std::array<std::uint8_t, near_start> prefix;
+  const Result result = decompress_prefix(stream, {prefix.data(), offset + output.size()});
+  if (!result || result.size <= offset) return {result.status, 0, result.position};
+  std::memcpy(output.data(), &prefix[offset], result.size - offset);
+  return {.size = result.size - offset};
+}
+
+/// Cuts `output` down to the range, and returns where that starts.
+std::size_t locate(Place begin, Place end, std::size_t raw_size, MutableBytes& output) {
+  const auto offset_of = [&](Place place) {
+    const std::size_t distance = std::min(place.distance, raw_size);
+    return place.counted_from_end ? raw_size - distance : distance;
+  };
+  const std::size_t offset = offset_of(begin);
+  output = output.first(std::min(output.size(), std::max(offset, offset_of(end)) - offset));
+  return offset;
+}
+
+std::size_t read_range(slice::Reader& reader, Place begin, Place end, MutableBytes output,
+                       ReadOptions options) {
+  if (options.index != nullptr) {
+    const std::size_t offset = locate(begin, end, options.index->raw_size(), output);
+    return slice::read_with_index(reader, options.index->saved(), offset, output);
+  }
+  if (output.empty()) return 0;
+  if (options.raw_size == unknown_size) {
+    if (begin.counted_from_end && end.counted_from_end) {
+      if (begin.distance <= end.distance) return 0;
+      return slice::read_from_end(reader, begin.distance, end.distance, output, options);
+    }
+    if (begin.counted_from_end || (end.counted_from_end && end.distance != 0)) {
+      options.raw_size = slice::find_raw_size(reader);
+    }
+  }
+  const std::size_t offset = locate(begin, end, options.raw_size, output);
+  return output.empty() ? 0 : slice::read_from_start(reader, offset, output, options);
+}
+
+}  // namespace
+
+std::size_t slice_scratch_size(std::size_t stream_size) noexcept {
+  return slice::skip_scratch_size(stream_size);
 }
 
 Result decompress_range(const Source& stream, Place begin, Place end, MutableBytes output,
                         const ReadOptions& options) noexcept {
-  slice::Reader reader(stream, options.cancel);
   if (options.index != nullptr && options.index->saved().empty()) return {Status::invalid_argument};
-  std::size_t size = options.index != nullptr ? options.index->raw_size() : options.raw_size;
-  if (size == unknown_size && (begin.counted_from_end || end.counted_from_end)) {
-    slice::ForwardDecoder decoder(reader);
-    decoder.skip_to(SIZE_MAX);
-    size = decoder.position();
-  }
-  const auto resolve = [&](Place place) {
-    const std::size_t distance = std::min(place.distance, size);
-    return place.counted_from_end ? size - distance : distance;
-  };
-  const std::size_t offset = resolve(begin);
-  output = output.first(std::min(output.size(), std::max(offset, resolve(end)) - offset));
-  std::size_t written = 0;
-  if (options.index != nullptr) {
-    written = slice::read_with_index(reader, options.index->saved(), offset, output);
-  } else if (!output.empty()) {
-    written = slice::ForwardDecoder(reader).read(offset, output);
-  }
-  return reader.failed() ? reader.failure() : Result{.size = written};
+  slice::Reader reader(stream, options.cancel);
+  const std::size_t size = read_range(reader, begin, end, output, options);
+  return reader.failed() ? reader.failure() : Result{.size = size};
 }
 
 Result decompress_slice(const Source& stream, std::size_t offset, MutableBytes output,
                         const ReadOptions& options) noexcept {
-  return decompress_range(stream, from_start(offset), from_start(SIZE_MAX), output, options);
+  // The quickest reads would notice the cost of making a plan.
+  if (stream.data() != nullptr && options.index == nullptr) {
+    const ConstBytes bytes(stream.data(), stream.size());
+    output = output.first(
+        std::min(output.size(), options.raw_size - std::min(offset, options.raw_size)));
+    if (output.empty()) return {};
+    // Decoding in place may write beyond a short result, so it is for slices that are sure to fill.
+    const std::size_t least_raw_size =
+        options.raw_size != unknown_size ? options.raw_size : bytes.size() / 2;
+    if (offset == 0 && output.size() <= least_raw_size && options.cancel.requested == nullptr) {
+      return without_partial_output(decompress_prefix(bytes, output));
+    }
+    if (offset + output.size() <= near_start) return read_near_start(bytes, offset, output);
+  }
+  return decompress_range(stream, from_start(offset), from_end(0), output, options);
 }
 
 Result decompress_suffix(const Source& stream, MutableBytes output,

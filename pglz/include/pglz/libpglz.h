@@ -60,14 +60,14 @@ typedef struct libpglz_result {
   size_t position; /* After a failure, where in the input its cause lies. */
 } libpglz_result;
 
+/* Stands for a size that the caller doesn't know. */
+#define LIBPGLZ_UNKNOWN_SIZE SIZE_MAX
+
 /* If `requested` is set it is polled during long calls, and stops them by returning true. */
 typedef struct libpglz_cancel {
   bool (*requested)(void* context);
   void* context;
 } libpglz_cancel;
-
-/* Stands for a size that the caller doesn't know. */
-#define LIBPGLZ_UNKNOWN_SIZE SIZE_MAX
 
 /* A short English phrase for the status. Never null, never to be freed. */
 LIBPGLZ_API const char* libpglz_describe(libpglz_status status);
@@ -174,8 +174,9 @@ LIBPGLZ_API libpglz_result libpglz_stream_decoder_finish(const libpglz_stream_de
 /* ---- Slices ---- */
 
 /* Bytes [offset, offset + length), or the last `length` bytes, of all that the stream's items
- * produce; fewer if it ends first. A slice reports the damage that it meets, but doesn't look at
- * the whole stream. A suffix needs the whole stream's true end. `*written` is 0 after a failure. */
+ * produce; fewer if it ends first, and then the rest of `dst` is untouched. A slice reports the
+ * damage that it meets, but doesn't look at the whole stream. A suffix needs the whole stream's
+ * true end. `*written` is 0 after a failure. */
 LIBPGLZ_API libpglz_status libpglz_decompress_slice(const void* src, size_t src_size, size_t offset,
                                                     void* dst, size_t length, size_t* written);
 LIBPGLZ_API libpglz_status libpglz_decompress_suffix(const void* src, size_t src_size, void* dst,

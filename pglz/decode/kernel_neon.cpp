@@ -1,0 +1,8 @@
+#include "decode/vector_kernel.hpp"
+#include "simd/neon.hpp"
+
+namespace pglz::decode {
+
+constinit const KernelFunctions neon_kernel = VectorKernel<simd::Neon>::functions();
+
+}  // namespace pglz::decode

@@ -1,0 +1,14 @@
+#include "decode/vector_kernel.hpp"
+#include "simd/x86.hpp"
+
+namespace pglz::decode {
+namespace {
+
+/// A type of this file's own keeps every instantiation out of the linker's sight.
+struct Isa : simd::Sse<xsimd::ssse3> {};
+
+}  // namespace
+
+constinit const KernelFunctions ssse3_kernel = VectorKernel<Isa>::functions();
+
+}  // namespace pglz::decode

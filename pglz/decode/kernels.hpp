@@ -1,0 +1,32 @@
+// What a kernel provides, and the one that is active.
+#pragma once
+
+#include <cstdint>
+
+#include "decode/batch.hpp"
+#include "decode/cursor.hpp"
+
+namespace pglz::decode {
+
+struct KernelFunctions {
+  /// Decodes as far as wide copies safely go, and leaves the ends of the buffers and any bad tag to
+  /// the careful loop. No match may be pending.
+  void (*decode)(Cursor& cursor);
+
+  /// These two take the groups that start in [in, stop). That is at most Batch::max_input bytes,
+  /// and Batch::read_margin more must be readable. `many_long_tags` is a hint that affects only
+  /// speed.
+  Extent (*measure)(const std::uint8_t* in, const std::uint8_t* stop, bool many_long_tags);
+  void (*parse)(const std::uint8_t* in, const std::uint8_t* stop, bool many_long_tags,
+                Batch& batch);
+};
+
+extern const KernelFunctions careful_kernel;
+extern const KernelFunctions portable_kernel;
+extern const KernelFunctions ssse3_kernel;
+extern const KernelFunctions avx2_kernel;
+extern const KernelFunctions neon_kernel;
+
+const KernelFunctions& active_functions();
+
+}  // namespace pglz::decode

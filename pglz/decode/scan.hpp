@@ -1,0 +1,30 @@
+// Reads a stream block by block without decoding it. A block is the groups that start within
+// Batch::max_input bytes; the last few bytes of a stream are a block of their own.
+#pragma once
+
+#include <cstddef>
+
+#include "decode/batch.hpp"
+#include "decode/kernels.hpp"
+#include "pglz/bytes.hpp"
+
+namespace pglz::decode {
+
+/// Both functions take `input` from the start of a group, and leave out the groups from `limit` on.
+/// `limit` is the start of a later group, or lies beyond the input.
+class Scanner {
+ public:
+  /// Unless the stream ends first, `input` must hold this many bytes.
+  static constexpr std::size_t input_needed(std::size_t limit = unknown_size) {
+    return (limit < Batch::max_input ? limit : Batch::max_input) + Batch::read_margin;
+  }
+
+  Extent measure(ConstBytes input, std::size_t limit = unknown_size);
+  void parse(ConstBytes input, std::size_t limit, Batch& batch);
+
+ private:
+  const KernelFunctions& kernel_ = active_functions();
+  bool many_long_tags_ = false;
+};
+
+}  // namespace pglz::decode

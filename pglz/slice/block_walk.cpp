@@ -1,0 +1,101 @@
+#include "slice/block_walk.hpp"
+
+#include <algorithm>
+
+#include "slice/resync.hpp"
+
+namespace pglz::slice {
+namespace {
+
+using decode::Scanner;
+
+/// Stretches double between these sizes. The first is about a TOAST chunk, and the last is what one
+/// fetch can hold. They grow beyond it only while resynchronising fails.
+constexpr std::size_t first_stretch = 1900;
+constexpr std::size_t usual_stretch = Reader::max_view - decode::Batch::read_margin;
+
+/// Guesses merge within this many bytes 99 times in 100, if they ever do.
+constexpr std::size_t resync_distance = 1600;
+
+}  // namespace
+
+bool BlockWalk::start_after(std::uint64_t end) {
+  while (output_position_ < end) {
+    if (!push_block(input_position_, unknown_size)) return false;
+    input_position_ += stack_[stacked_ - 1].input;
+    output_position_ += stack_[stacked_ - 1].output;
+  }
+  return true;
+}
+
+void BlockWalk::start_at_end() {
+  input_position_ = reader_.size();
+  output_position_ = end_position;
+}
+
+bool BlockWalk::step_back() {
+  if (!reader_.keep_going(input_position_)) return false;
+  if (stacked_ == 0 && !stack_earlier_stretch()) return false;
+  const BlockSize block = stack_[--stacked_];
+  input_position_ -= block.input;
+  output_position_ -= block.output;
+  input_size_ = block.input;
+  return true;
+}
+
+bool BlockWalk::seek_back(std::uint64_t position) {
+  while (output_position_ > position) {
+    // Twice the measuring, to cover the resynchronising too.
+    budget_.grant(2 * cost::measure_input_byte * input_size_);
+    if (!step_back()) return false;
+  }
+  return true;
+}
+
+bool BlockWalk::parse(decode::Batch& batch) {
+  if (!budget_.spend(cost::parse_input_byte * input_size_)) return false;
+  const ConstBytes input = reader_.view_behind(input_position_, Scanner::input_needed(input_size_));
+  if (input.empty()) return false;
+  scanner_.parse(input, input_size_, batch);
+  // A source that changes between two fetches must not lead the trace astray.
+  return batch.output_size == stack_[stacked_].output;
+}
+
+bool BlockWalk::push_block(std::size_t position, std::size_t limit) {
+  if (stacked_ == stack_.size() || !reader_.keep_going(position)) return false;
+  const ConstBytes input = reader_.view_ahead(position, Scanner::input_needed(limit));
+  if (input.empty()) return false;
+  const decode::Extent block = scanner_.measure(input, limit);
+  stack_[stacked_++] = {static_cast<std::uint32_t>(block.input_size),
+                        static_cast<std::uint32_t>(block.output_size)};
+  return !block.damaged && block.input_size <= limit;
+}
+
+bool BlockWalk::stack_earlier_stretch() {
+  const std::size_t end = input_position_;
+  if (end == 0) return false;
+  stretch_ = std::clamp(2 * stretch_, first_stretch, usual_stretch);
+
+  std::size_t start = 0;
+  for (std::size_t stretch = stretch_; stretch < end; stretch += std::min(stretch, end - stretch)) {
+    if (budget_.left() < cost::measure_input_byte * stretch) return false;
+    const std::size_t guess = end - stretch;
+    const ConstBytes input =
+        reader_.view(guess, std::min(stretch + decode::Batch::read_margin, Reader::max_view));
+    if (input.empty()) return false;
+    const Resync resync = resynchronise(input.first(resync_distance));
+    if (!budget_.spend(cost::resync_group * resync.groups_tried)) return false;
+    if (resync.group_start) {
+      start = guess + *resync.group_start;
+      break;
+    }
+  }
+
+  if (!budget_.spend(cost::measure_input_byte * (end - start))) return false;
+  for (; start < end; start += stack_[stacked_ - 1].input) {
+    if (!push_block(start, end - start)) return false;
+  }
+  return true;
+}
+
+}  // namespace pglz::slice

@@ -1,0 +1,70 @@
+// Walks a stream backwards, block by block.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "decode/batch.hpp"
+#include "decode/scan.hpp"
+#include "slice/budget.hpp"
+#include "slice/reader.hpp"
+
+namespace pglz::slice {
+
+struct BlockSize {
+  std::uint32_t input;
+  std::uint32_t output;
+};
+
+/// A stream can only be parsed forwards. So the walk measures a stretch, stacks up the sizes of its
+/// blocks, and takes them off again. When they run out it resynchronises further back.
+///
+/// Every step returns false if it meets damage, the start of the stream, or the end of its budget
+/// or of its stack. The caller then decodes instead, which names any damage.
+class BlockWalk {
+ public:
+  /// The output position given to the end of the stream by a walk that starts there.
+  static constexpr std::uint64_t end_position = std::uint64_t{1} << 63U;
+
+  /// Enough for any walk: each stretch ends with at most one block that is not full.
+  static constexpr std::size_t stack_size(std::size_t stream_size) {
+    constexpr std::size_t short_blocks_at_the_end = 2;
+    return (stream_size / decode::Batch::max_input + 1) * 2 + short_blocks_at_the_end;
+  }
+
+  BlockWalk(Reader& reader, std::span<BlockSize> stack, Budget& budget)
+      : reader_(reader), stack_(stack), budget_(budget) {}
+
+  /// Scans from the start, and stands after the block that holds output byte `end - 1`.
+  bool start_after(std::uint64_t end);
+  void start_at_end();
+
+  /// Moves to the block before.
+  bool step_back();
+  /// Moves back to the block that holds output byte `position`. Getting there isn't waste, so the
+  /// budget gets back what the blocks on the way cost.
+  bool seek_back(std::uint64_t position);
+
+  bool parse(decode::Batch& batch);
+
+  /// Where the current block starts.
+  [[nodiscard]] std::size_t input_position() const { return input_position_; }
+  [[nodiscard]] std::uint64_t output_position() const { return output_position_; }
+
+ private:
+  bool push_block(std::size_t position, std::size_t limit);
+  bool stack_earlier_stretch();
+
+  Reader& reader_;
+  std::span<BlockSize> stack_;
+  Budget& budget_;
+  decode::Scanner scanner_;
+  std::size_t stacked_ = 0;
+  std::size_t stretch_ = 0;
+  std::size_t input_position_ = 0;
+  std::uint64_t output_position_ = 0;
+  std::size_t input_size_ = 0;
+};
+
+}  // namespace pglz::slice

@@ -1,0 +1,36 @@
+// Bounds the work that a trace may waste before the read falls back on decoding.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace pglz::slice {
+
+/// Rough costs, in CPU cycles. Only their ratios matter, and only to speed.
+namespace cost {
+inline constexpr std::uint64_t decode_input_byte = 2;
+inline constexpr std::uint64_t measure_input_byte = 1;
+inline constexpr std::uint64_t parse_input_byte = 1;
+inline constexpr std::uint64_t resync_group = 50;
+/// Following one wanted byte through one item.
+inline constexpr std::uint64_t hop = 20;
+}  // namespace cost
+
+class Budget {
+ public:
+  void grant(std::uint64_t cycles) { left_ += cycles; }
+
+  /// Returns false, and spends nothing, if there isn't that much left.
+  [[nodiscard]] bool spend(std::uint64_t cycles) {
+    if (cycles > left_) return false;
+    left_ -= cycles;
+    return true;
+  }
+
+  [[nodiscard]] std::uint64_t left() const { return left_; }
+
+ private:
+  std::uint64_t left_ = 0;
+};
+
+}  // namespace pglz::slice

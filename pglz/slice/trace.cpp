@@ -1,0 +1,87 @@
+#include "slice/trace.hpp"
+
+#include <bit>
+
+namespace pglz::slice {
+
+bool Tracer::trace(BlockWalk& walk, Budget& budget, std::uint64_t position, MutableBytes output) {
+  wanted_.fill(0);
+  wanted_count_ = merge_count_ = 0;
+  for (std::size_t i = 0; i < output.size(); ++i) want(position + i, static_cast<std::uint16_t>(i));
+  highest_ = position + output.size() - 1;
+
+  while (wanted_count_ != 0) {
+    while (walk.output_position() > highest_) {
+      if (!walk.step_back()) return false;
+    }
+    if (!walk.parse(batch_) || !trace_batch(walk.output_position(), budget, output)) return false;
+  }
+  // Latest first: an original may have become a copy itself, in a later merge.
+  while (merge_count_ != 0) {
+    const Merge merge = merges_[--merge_count_];
+    output[merge.copy] = output[merge.original];
+  }
+  return true;
+}
+
+bool Tracer::trace_batch(std::uint64_t start, Budget& budget, MutableBytes output) {
+  const decode::Batch& batch = batch_;
+  std::size_t step = batch.match_count;
+  std::size_t run = batch.run_at(step);
+  std::size_t step_start = batch.output_size - run;
+  std::size_t step_literals = batch.literal_count - run;
+
+  std::uint64_t position = highest_;
+  while (position >= start) {
+    if (!budget.spend(cost::hop)) return false;
+    const auto in_batch = static_cast<std::size_t>(position - start);
+    while (in_batch < step_start) {
+      run = batch.run_at(--step);
+      step_start -= run + batch.length_at(step);
+      step_literals -= run;
+    }
+
+    const std::size_t slot = position % max_length;
+    wanted_[slot / word_bits] ^= std::uint64_t{1} << slot % word_bits;
+    --wanted_count_;
+    const std::size_t in_step = in_batch - step_start;
+    if (in_step < run) {
+      output[waiting_[slot]] = batch.literals[step_literals + in_step];
+      if (wanted_count_ == 0) break;
+    } else {
+      // A match that overlaps itself repeats the bytes before it, so one hop leaves it.
+      const auto offset = static_cast<std::uint32_t>(batch.offset_at(step));
+      const auto in_match = static_cast<std::uint32_t>(in_step - run);
+      if (offset == 0) return false;
+      const std::size_t distance = in_match < offset ? offset : (in_match / offset + 1) * offset;
+      if (distance > position) return false;
+      want(position - distance, waiting_[slot]);
+    }
+    position = highest_wanted(position - 1);
+  }
+  highest_ = position;
+  return true;
+}
+
+inline void Tracer::want(std::uint64_t position, std::uint16_t output_index) {
+  const std::size_t slot = position % max_length;
+  std::uint64_t& word = wanted_[slot / word_bits];
+  const std::uint64_t bit = std::uint64_t{1} << slot % word_bits;
+  if ((word & bit) != 0) {
+    merges_[merge_count_++] = {output_index, waiting_[slot]};
+    return;
+  }
+  word |= bit;
+  waiting_[slot] = output_index;
+  ++wanted_count_;
+}
+
+inline std::uint64_t Tracer::highest_wanted(std::uint64_t position) const {
+  for (;; position = (position | (word_bits - 1)) - word_bits) {
+    const std::uint64_t word = wanted_[position % max_length / word_bits];
+    const std::uint64_t at_or_below = word << (word_bits - 1 - position % word_bits);
+    if (at_or_below != 0) return position - static_cast<unsigned>(std::countl_zero(at_or_below));
+  }
+}
+
+}  // namespace pglz::slice

@@ -1,0 +1,52 @@
+// Follows output bytes back through their matches to the literals that they are copies of.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include "decode/batch.hpp"
+#include "format/format.hpp"
+#include "pglz/bytes.hpp"
+#include "slice/block_walk.hpp"
+#include "slice/budget.hpp"
+
+namespace pglz::slice {
+
+/// Keeps the set of output positions whose bytes are wanted, and always takes the highest. A
+/// literal there settles it, and a match moves it back by less than 4096. So all of them stay
+/// within 4096 of the highest, and a ring of that size holds them. Two that meet become one.
+class Tracer {
+ public:
+  static constexpr std::size_t max_length = format::max_offset + 1;
+
+  /// Fills `output`, of 1 to `max_length` bytes, with the bytes from `position` on. None of them
+  /// lies after the walk's current block. Returns false where BlockWalk would.
+  bool trace(BlockWalk& walk, Budget& budget, std::uint64_t position, MutableBytes output);
+
+ private:
+  static constexpr std::size_t word_bits = 64;
+
+  /// Output byte `copy` equals output byte `original`.
+  struct Merge {
+    std::uint16_t copy;
+    std::uint16_t original;
+  };
+
+  /// Moves every wanted position in the batch out of it. The batch starts at output `start`.
+  bool trace_batch(std::uint64_t start, Budget& budget, MutableBytes output);
+  void want(std::uint64_t position, std::uint16_t output_index);
+  /// There must be a wanted position at or below `position`.
+  [[nodiscard]] std::uint64_t highest_wanted(std::uint64_t position) const;
+
+  std::uint64_t highest_;
+  std::size_t wanted_count_;
+  std::size_t merge_count_;
+  std::array<std::uint64_t, max_length / word_bits> wanted_;
+  /// For each wanted position, the output byte that waits for it.
+  std::array<std::uint16_t, max_length> waiting_;
+  std::array<Merge, max_length> merges_;
+  decode::Batch batch_;
+};
+
+}  // namespace pglz::slice

@@ -1,0 +1,152 @@
+// What a slice costs: bytes fetched, memory, and how it stops.
+#include <doctest/doctest.h>
+
+#include "pglz/slice.hpp"
+#include "slice/counting_source.hpp"
+#include "support/kernels.hpp"
+#include "support/printing.hpp"
+#include "support/streams.hpp"
+
+using namespace pglz;
+using namespace pglz::test;
+
+namespace {
+
+std::size_t allocations = 0;
+bool allocations_fail = false;
+
+/// 2 MB in which every chain is short.
+const StreamBuilder& short_chains() {
+  static const StreamBuilder value = [] {
+    Random random(1);
+    StreamBuilder builder;
+    extend(builder, 2'000'000, {.match_percent = 15, .max_length = 8, .max_offset = 500}, random);
+    return builder;
+  }();
+  return value;
+}
+
+/// Returns the number of stream bytes that a correct suffix of `size` bytes fetched.
+std::size_t fetched_for_suffix(const StreamBuilder& value, std::size_t size,
+                               const ReadOptions& options = {}) {
+  CountingSource counting{value.stream};
+  Buffer output(size);
+  CHECK_EQ(decompress_suffix(counting.source(), output, options), Result{.size = size});
+  CHECK(same_bytes(output, ConstBytes(value.raw).last(size)));
+  return counting.bytes;
+}
+
+}  // namespace
+
+extern "C" void* __real_malloc(std::size_t size);
+extern "C" void* __wrap_malloc(std::size_t size) {
+  ++allocations;
+  return allocations_fail ? nullptr : __real_malloc(size);
+}
+
+TEST_CASE("a prefix fetches only the start") {
+  CountingSource counting{short_chains().stream};
+  Buffer output(100);
+  CHECK(decompress_slice(counting.source(), 0, output));
+  CHECK_LE(counting.highest, 115);
+}
+
+TEST_CASE("a suffix fetches only the end, short or long") {
+  for_each_kernel([] {
+    CHECK_LE(fetched_for_suffix(short_chains(), 100), 6000);
+    CHECK_LE(fetched_for_suffix(short_chains(), 100, {.raw_size = short_chains().raw.size()}),
+             6000);
+    CHECK_LE(fetched_for_suffix(short_chains(), 50000), 150'000);
+  });
+}
+
+TEST_CASE("with the raw size, a late slice is sought from the end") {
+  const StreamBuilder& value = short_chains();
+  CountingSource counting{value.stream};
+  Buffer output(100);
+  CHECK(decompress_slice(counting.source(), 1'500'000, output, {.raw_size = value.raw.size()}));
+  CHECK(same_bytes(output, {&value.raw[1'500'000], 100}));
+  CHECK_GT(counting.lowest, value.stream.size() / 2);
+}
+
+TEST_CASE("a trace that fails wastes a bounded amount") {
+  Random random(2);
+  StreamBuilder value;
+  value.literals(100, random);
+  while (value.raw.size() < 20'000'000) value.match(100, 99).literals(1, random);
+  const std::size_t fetched = fetched_for_suffix(value, 100);
+  CHECK_GE(fetched, value.stream.size());
+  CHECK_LE(fetched, value.stream.size() * 5 / 4);
+}
+
+TEST_CASE("scratch memory") {
+  const StreamBuilder& value = short_chains();
+  for (const std::size_t size : {std::size_t{0}, value.stream.size(), std::size_t{1} << 30U}) {
+    CHECK_LT(slice_scratch_size(size), 256 * 1024 + size / 50);
+  }
+  Buffer scratch(slice_scratch_size(value.stream.size()) + 1);
+  const std::size_t before = allocations;
+
+  SUBCASE("the caller's is used, whatever its alignment") {
+    CHECK_LE(fetched_for_suffix(value, 100, {.scratch = MutableBytes(scratch).subspan(1)}), 6000);
+    CHECK_EQ(allocations, before);
+  }
+  SUBCASE("too little means decoding") {
+    CHECK_GE(fetched_for_suffix(value, 100, {.scratch = {scratch.data(), 10}}),
+             value.stream.size());
+    CHECK_EQ(allocations, before);
+  }
+  SUBCASE("so does a failed allocation") {
+    allocations_fail = true;
+    const std::size_t fetched = fetched_for_suffix(value, 100);
+    allocations_fail = false;
+    CHECK_GE(fetched, value.stream.size());
+    CHECK_GT(allocations, before);
+  }
+}
+
+TEST_CASE("a read stops at the first failed fetch, or when it is cancelled") {
+  const StreamBuilder& value = short_chains();
+  for (const Place begin : {from_start(1'000'000), from_end(300'000), from_end(1'900'000)}) {
+    for (const std::size_t length : {100, 20000}) {
+      Buffer output(length);
+      CountingSource whole{value.stream};
+      REQUIRE(decompress_range(whole.source(), begin, from_end(0), output));
+      for (std::size_t good = 0; good < whole.calls; good += 1 + good / 8) {
+        CountingSource failing{value.stream, good};
+        CHECK_EQ(decompress_range(failing.source(), begin, from_end(0), output).status,
+                 Status::source_failed);
+        CHECK_EQ(failing.calls, good + 1);
+
+        std::size_t polls_left = good + 1;
+        const Cancel cancel{[](void* left) { return --*static_cast<std::size_t*>(left) == 0; },
+                            &polls_left};
+        CHECK_EQ(
+            decompress_range(value.stream, begin, from_end(0), output, {.cancel = cancel}).status,
+            Status::cancelled);
+        CHECK_EQ(polls_left, 0);
+      }
+    }
+  }
+}
+
+TEST_CASE("a source that answers differently each time can't lead a read out of bounds") {
+  struct Fickle {
+    ConstBytes stream;
+    Random random;
+  };
+  const auto read = [](void* context, std::size_t offset, void* buffer, std::size_t size) {
+    auto& fickle = *static_cast<Fickle*>(context);
+    std::memcpy(buffer, &fickle.stream[offset], size);
+    static_cast<std::uint8_t*>(buffer)[fickle.random.between(0, size - 1)] = fickle.random.byte();
+    return true;
+  };
+  GuardedMemory memory;
+  Fickle fickle{short_chains().stream, Random(3)};
+  for (std::size_t round = 0; round < 200; ++round) {
+    const MutableBytes output = memory.place(fickle.random.size(13), Edge::end);
+    const Result result = decompress_range({fickle.stream.size(), read, &fickle},
+                                           from_end(fickle.random.size(19)), from_end(0), output);
+    CHECK_LE(result.size, output.size());
+  }
+}
