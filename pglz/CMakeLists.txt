@@ -66,3 +66,8 @@ add_subdirectory(encode)
 add_subdirectory(slice)
 add_subdirectory(toast)
 add_subdirectory(capi)
+
+option(PGLZ_POSTGRES "Build the PostgreSQL extension" OFF)
+if(PGLZ_POSTGRES)
+  add_subdirectory(postgres)
+endif()

@@ -1,0 +1,36 @@
+# The server extension. `cmake --install BUILD --component postgres` puts it in the folders of the
+# server that PG_CONFIG names; a plain install leaves it out.
+
+find_program(PG_CONFIG pg_config REQUIRED)
+foreach(folder includedir-server pkglibdir sharedir)
+  execute_process(COMMAND "${PG_CONFIG}" --${folder} COMMAND_ERROR_IS_FATAL ANY
+    OUTPUT_VARIABLE pg_${folder} OUTPUT_STRIP_TRAILING_WHITESPACE)
+endforeach()
+if(NOT EXISTS "${pg_includedir-server}/postgres.h")
+  message(FATAL_ERROR "PGLZ_POSTGRES needs the server's headers in ${pg_includedir-server}. "
+    "Install postgresql-server-dev, or set PG_CONFIG.")
+endif()
+
+add_library(pglz_extension MODULE characters.c compress.c slice.c value.c verify.c)
+set_target_properties(pglz_extension PROPERTIES OUTPUT_NAME pglz PREFIX "" C_STANDARD 11)
+target_include_directories(pglz_extension SYSTEM PRIVATE "${pg_includedir-server}")
+# What the server's headers expect.
+target_compile_definitions(pglz_extension PRIVATE _GNU_SOURCE)
+target_compile_options(pglz_extension PRIVATE -fno-strict-aliasing -fwrapv)
+# The server puts every module's symbols in one namespace, so export only the entry points.
+set(exports "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
+target_link_options(pglz_extension PRIVATE "LINKER:--version-script=${exports}" LINKER:--as-needed)
+set_target_properties(pglz_extension PROPERTIES LINK_DEPENDS "${exports}")
+target_link_libraries(pglz_extension PRIVATE pglz_static)
+
+# A server that was built against an old glibc asks for a header that has since become locale.h.
+include(CheckIncludeFile)
+check_include_file(xlocale.h PGLZ_HAVE_XLOCALE_H)
+if(NOT PGLZ_HAVE_XLOCALE_H)
+  file(CONFIGURE OUTPUT compat/xlocale.h CONTENT "#include <locale.h>\n")
+  target_include_directories(pglz_extension SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/compat")
+endif()
+
+install(TARGETS pglz_extension DESTINATION "${pg_pkglibdir}" COMPONENT postgres EXCLUDE_FROM_ALL)
+install(FILES pglz.control pglz--0.1.sql DESTINATION "${pg_sharedir}/extension"
+  COMPONENT postgres EXCLUDE_FROM_ALL)

@@ -1,0 +1,54 @@
+\set VERBOSITY terse
+
+-- Passes the 16 bytes of a UUID off as a datum. These are little endian.
+CREATE FUNCTION datum(cstring) RETURNS bytea LANGUAGE internal STRICT AS 'uuid_in';
+CREATE FUNCTION text_datum(cstring) RETURNS text LANGUAGE internal STRICT AS 'uuid_in';
+CREATE FUNCTION outcome(query text) RETURNS text LANGUAGE plpgsql AS $$
+BEGIN
+  EXECUTE query;
+  RETURN 'no error';
+EXCEPTION WHEN OTHERS THEN
+  RETURN SQLSTATE || ' ' || SQLERRM;
+END $$;
+
+CREATE TABLE datums (name text, hex text);
+INSERT INTO datums VALUES
+  ('sound',          '42000000 2c010000 06 61 0f01ff 0f0108'),
+  ('offset 0',       '42000000 2c010000 06 61 0f01ff 0f0008'),
+  ('offset too far', '42000000 2c010000 06 61 0f02ff 0f0108'),
+  ('cut tag',        '3e000000 2c010000 06 61 0f01ff 0f01 00'),
+  ('ends early',     '42000000 2c010000 06 61 0f01ff 0f0100'),
+  ('huge raw size',  '42000000 0000ff3f 06 61 0f01ff 0f0108'),
+  ('method 3',       '42000000 2c0100c0 06 61 0f01ff 0f0108');
+UPDATE datums SET hex = replace(hex, ' ', '');
+SELECT name, i.* FROM datums, pglz_inspect(datum(hex::cstring)) i;
+SELECT name, v.* FROM datums, pglz_verify(datum(hex::cstring)) v;
+SELECT name, outcome(format('SELECT pglz_substr(datum(%L), 1, 300)', hex)) FROM datums;
+SELECT name, outcome(format('SELECT pglz_substr(text_datum(%L), 1, 300)', hex)) FROM datums;
+SELECT name, outcome(format('SELECT pglz_compress(datum(%L))', hex)) FROM datums;
+
+-- The server reads a last match that runs past the raw size, but never writes one.
+SELECT length(d || ''), v.* FROM datum('420000002c01000006610f01ff0f0109') d, pglz_verify(d) v;
+
+-- Damaged chunks. A TOAST table can be changed while it claims to be an ordinary one.
+CREATE TABLE damaged (name text, v text);
+INSERT INTO damaged SELECT name, words(30000)
+FROM unnest(ARRAY['sound', 'lost chunk', 'short chunk', 'wrong header', 'bad stream']) name;
+SELECT toast_table('damaged') AS chunks \gset
+SELECT min(chunk_id)::bigint AS id FROM :chunks \gset
+UPDATE pg_class SET relkind = 'r' WHERE oid = :'chunks'::regclass;
+SET allow_system_table_mods = on;
+DELETE FROM :chunks WHERE chunk_id = :id + 1 AND chunk_seq = 3;
+UPDATE :chunks SET chunk_data = substr(chunk_data, 2) WHERE chunk_id = :id + 2 AND chunk_seq = 2;
+UPDATE :chunks SET chunk_data = set_byte(chunk_data, 0, 1) WHERE chunk_id = :id + 3 AND chunk_seq = 0;
+UPDATE :chunks SET chunk_data = set_byte(chunk_data, 4, 1) WHERE chunk_id = :id + 4 AND chunk_seq = 0;
+UPDATE pg_class SET relkind = 't' WHERE oid = :'chunks'::regclass;
+
+SELECT name, c.* FROM damaged, pglz_verify(v) c;
+SELECT name, outcome(format('SELECT pglz_right(v, 30000) FROM damaged WHERE name = %L', name))
+FROM damaged;
+SELECT name, outcome(format('SELECT pglz_substr(v, 29000, 9) FROM damaged WHERE name = %L', name))
+FROM damaged;
+-- What lies before the damage can still be read.
+SELECT pglz_substr(v, 300, 100) = substr(words(30000), 300, 100) AS same
+FROM damaged WHERE name = 'lost chunk';
