@@ -70,6 +70,30 @@ TEST_CASE("a compressed value is fetched once, and its prefix only from the firs
   CHECK(std::adjacent_find(half.begin(), half.end(), std::greater_equal<>()) == half.end());
 }
 
+TEST_CASE("a suffix whose trace is short fetches only the last few chunks") {
+  // Each random phrase is there twice, so every byte is a literal or one step from one.
+  const Buffer random = noise(1000000);
+  Buffer plain;
+  for (auto phrase = random.begin(); phrase != random.end(); phrase += 20) {
+    for (int copy = 0; copy < 2; ++copy) plain.insert(plain.end(), phrase, phrase + 20);
+  }
+  StoredValue value = stored(plain);
+  const std::size_t count = value.chunks.size();
+  REQUIRE(count > 500);
+  REQUIRE(count * chunk_size < plain.size());
+
+  const auto first_of = [](const Numbers& numbers) {
+    return *std::min_element(numbers.begin(), numbers.end());
+  };
+  const Numbers suffix = fetched_by(value, plain.size() - 100, 100);
+  CHECK(suffix.size() <= 6);
+  CHECK(first_of(suffix) >= count - 6);
+
+  const Numbers late = fetched_by(value, plain.size() / 10 * 9, 100);
+  CHECK(late.size() < count / 4);
+  CHECK(first_of(late) > count * 8 / 10);
+}
+
 TEST_CASE("an lz4 prefix needs only the first chunk, unless a length runs on") {
   if (!toast::supports(toast::Method::lz4)) return;
   StoredValue value = sample("external_lz4_text");

@@ -19,5 +19,8 @@ SELECT call, chunks_fetched(call) BETWEEN at_least AND at_most AS as_expected FR
   ('pglz_substr(b, 5000, 100)', 1, 8),
   ('pglz_substr(t, 5000, 100)', 1, 8),
   ('pglz_substr(b, 3000000, 100)', 0, 0),
+  ('pglz_substr(b, 1999900, 100)', 1, 150),
+  ('pglz_right(b, 100)', 1, 150),
+  ('pglz_right(t, 100)', 1, 150),
   ('pglz_right(plain, 100)', 1, 2)
 ) calls (call, at_least, at_most);

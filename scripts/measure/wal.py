@@ -2,6 +2,7 @@
 
 import re
 from functools import partial
+from statistics import fmean
 
 from .cluster import BALANCED, DROPIN, STOCK, Cluster, clusters
 from .common import Failure, Plan, print_table, progress, ratio
@@ -30,15 +31,15 @@ def crash_and_recover(cluster: Cluster) -> list[str]:
     cluster.crash()
     records = cluster.client("pg_waldump", "--bkp-details", f"--path={cluster.data / 'pg_wal'}",
                              f"--start={start}", f"--end={end}")
-    images = [(int(hole), int(saved)) for hole, saved in
-              re.findall(r"length: (\d+), compression saved: (\d+), method: pglz", records)]
+    savings = [int(hole) + int(saved) for hole, saved in
+               re.findall(r"length: (\d+), compression saved: (\d+), method: pglz", records)]
     cluster.start(STOCK)
-    if not images or "redo done" not in cluster.log.read_text():
+    if not savings or "redo done" not in cluster.log.read_text():
         raise Failure(f"the recovery of {cluster.name} replayed no compressed image")
     if cluster.sql(DIGEST) != before:
         raise Failure(f"the tables of {cluster.name} differ after recovery")
     page_size = int(cluster.sql("SHOW block_size"))
-    return [str(len(images)), f"{page_size - sum(map(sum, images)) / len(images):.0f}"]
+    return [str(len(savings)), f"{page_size - fmean(savings):.0f}"]
 
 
 def run(plan: Plan) -> None:

@@ -28,7 +28,8 @@ def pgbench(cluster: Cluster, query: str, transactions: int) -> float:
     return 1e6 / fmean(microseconds)
 
 
-def contender(plan: Plan, cluster: Cluster, call: str, expected: bytes | str) -> Callable[[], float]:
+def contender(plan: Plan, cluster: Cluster, call: str,
+              expected: bytes | str) -> Callable[[], float]:
     wanted = expected.encode() if isinstance(expected, str) else expected
     answer = f"convert_to({call}, 'UTF8')" if isinstance(expected, str) else call
     if cluster.sql(f"SELECT encode({answer}, 'hex') FROM value") != wanted.hex():
