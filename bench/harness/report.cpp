@@ -170,6 +170,10 @@ std::optional<Summary> summarise(const Table& table, std::size_t column) {
   return summary;
 }
 
+bool was_disturbed(const Report& report) {
+  return report.racing_seconds > 1 && report.racing_cpu_seconds < 0.9 * report.racing_seconds;
+}
+
 std::string printable(const std::string& text) {
   std::string result;
   for (std::string_view rest = text; !rest.empty();) {
@@ -204,6 +208,7 @@ std::string to_text(const Report& report) {
   }
   print_headlines(report, out);
   out += '\n';
+  if (was_disturbed(report)) out += "The machine was busy, so don't trust these speeds.\n";
   for (const Problem& file : report.skipped) {
     out += "Skipped " + printable(file.path) + ": " + file.reason + "\n";
   }

@@ -61,7 +61,13 @@ struct Report {
   std::vector<Table> tables;
   std::vector<Problem> skipped;
   std::vector<Problem> mismatches;
+  double racing_seconds = 0;      ///< Spent on timing, by the clock on the wall
+  double racing_cpu_seconds = 0;  ///< and on the CPU.
 };
+
+/// Whether other programs took the CPU away. That hurts slow contenders most, since a fast one can
+/// get a whole round in between.
+bool was_disturbed(const Report& report);
 
 /// `text` with control characters and broken UTF-8 replaced, so that it is safe on a terminal.
 std::string printable(const std::string& text);

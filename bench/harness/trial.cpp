@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
+#include <ctime>
 #include <limits>
 
 namespace pglz::bench {
@@ -63,7 +64,9 @@ void Trial::show_progress(const std::string& detail) const {
 
 std::vector<double> Trial::race(const std::vector<Workload>& workloads) {
   std::vector<double> best(workloads.size(), std::numeric_limits<double>::infinity());
-  const auto enough = Clock::now() + settings_.rounds * short_round;
+  const auto race_start = Clock::now();
+  const std::clock_t cpu_start = std::clock();
+  const auto enough = race_start + settings_.rounds * short_round;
   for (int round = 0; round < settings_.rounds * short_round_factor; ++round) {
     if (round >= settings_.rounds && Clock::now() > enough) break;
     for (std::size_t i = 0; i < workloads.size(); ++i) {
@@ -76,6 +79,8 @@ std::vector<double> Trial::race(const std::vector<Workload>& workloads) {
       if (round == 0) workloads[i].verify();
     }
   }
+  report_.racing_seconds += std::chrono::duration<double>(Clock::now() - race_start).count();
+  report_.racing_cpu_seconds += static_cast<double>(std::clock() - cpu_start) / CLOCKS_PER_SEC;
   return best;
 }
 
