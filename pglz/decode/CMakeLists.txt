@@ -1,6 +1,6 @@
 target_sources(pglz_objects PRIVATE
-  advance.cpp careful.cpp decompress.cpp kernel_portable.cpp scan.cpp stream.cpp tables.cpp
-  validate.cpp window.cpp)
+  batch.cpp careful.cpp decompress.cpp kernel_portable.cpp scan.cpp stream.cpp
+  tables.cpp validate.cpp window.cpp)
 
 pglz_add_x86_source(kernel_ssse3.cpp ssse3)
 pglz_add_x86_source(kernel_avx2.cpp avx2)

@@ -12,10 +12,15 @@ namespace {
 constexpr std::size_t min_memcpy_length = 8;
 
 /// Appends `length` bytes, each a copy of the byte `offset` before it.
-void copy_match(std::uint8_t* out, std::size_t offset, std::size_t length) {
+[[gnu::always_inline]] inline void copy_match(std::uint8_t* out, std::size_t offset,
+                                              std::size_t length) {
   const std::uint8_t* const from = out - offset;
   if (length < min_memcpy_length) {
     for (std::size_t i = 0; i < length; ++i) out[i] = from[i];
+    return;
+  }
+  if (offset == 1) {
+    std::memset(out, *from, length);
     return;
   }
   // A match that overlaps itself repeats with period `offset`, so every copy doubles the stretch
@@ -28,11 +33,9 @@ void copy_match(std::uint8_t* out, std::size_t offset, std::size_t length) {
   std::memcpy(out, from, length);
 }
 
-bool can_go_on(const Cursor& cursor) {
-  return cursor.in < cursor.in_end && cursor.out < cursor.out_end;
-}
+}  // namespace
 
-[[gnu::always_inline]] inline void copy_what_fits(Cursor& cursor) {
+void continue_match(Cursor& cursor) {
   const auto room = static_cast<std::size_t>(cursor.out_end - cursor.out);
   const std::size_t length = std::min(cursor.pending.length, room);
   copy_match(cursor.out, cursor.pending.offset, length);
@@ -40,43 +43,44 @@ bool can_go_on(const Cursor& cursor) {
   cursor.pending.length -= length;
 }
 
-[[gnu::always_inline]] inline Status decode_rest_of_group(Cursor& cursor) {
-  for (; !cursor.control.at_group_start() && can_go_on(cursor); cursor.control.drop_item()) {
-    if (!cursor.control.next_is_tag()) {
-      *cursor.out++ = *cursor.in++;
+Status decode_carefully(Cursor& cursor) {
+  const std::uint8_t* in = cursor.in;
+  std::uint8_t* out = cursor.out;
+  format::ControlBits control = cursor.control;
+  const auto leave = [&](Status status) {
+    cursor.in = in;
+    cursor.out = out;
+    cursor.control = control;
+    return status;
+  };
+
+  while (in < cursor.in_end && out < cursor.out_end) {
+    if (control.at_group_start()) {
+      control.start_group(*in++);
       continue;
     }
-    if (static_cast<std::size_t>(cursor.in_end - cursor.in) < format::tag_size(*cursor.in)) {
-      return Status::truncated_tag;
+    if (!control.next_is_tag()) {
+      *out++ = *in++;
+      control.drop_item();
+      continue;
     }
-    const format::Tag tag = format::read_tag(cursor.in);
-    if (tag.offset == 0) return Status::zero_offset;
-    if (tag.offset > static_cast<std::size_t>(cursor.out - cursor.history)) {
-      return Status::offset_before_start;
+
+    if (static_cast<std::size_t>(cursor.in_end - in) < format::tag_size(*in)) {
+      return leave(Status::truncated_tag);
     }
-    cursor.in += tag.size;
-    cursor.pending = {tag.offset, tag.length};
-    copy_what_fits(cursor);
+    const format::Tag tag = format::read_tag(in);
+    if (tag.offset == 0) return leave(Status::zero_offset);
+    if (tag.offset > static_cast<std::size_t>(out - cursor.history)) {
+      return leave(Status::offset_before_start);
+    }
+    const std::size_t length = std::min(tag.length, static_cast<std::size_t>(cursor.out_end - out));
+    if (length < tag.length) cursor.pending = {tag.offset, tag.length - length};
+    copy_match(out, tag.offset, length);
+    in += tag.size;
+    out += length;
+    control.drop_item();
   }
-  return Status::ok;
-}
-
-}  // namespace
-
-void continue_match(Cursor& cursor) {
-  copy_what_fits(cursor);
-}
-
-Status decode_carefully(Cursor& cursor) {
-  // An output byte might alias the caller's cursor, which would be reloaded after every store.
-  Cursor local = cursor;
-  Status status = Status::ok;
-  while (status == Status::ok && can_go_on(local)) {
-    if (local.control.at_group_start()) local.control.start_group(*local.in++);
-    status = decode_rest_of_group(local);
-  }
-  cursor = local;
-  return status;
+  return leave(Status::ok);
 }
 
 }  // namespace pglz::decode

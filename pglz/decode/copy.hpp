@@ -71,6 +71,16 @@ struct VectorCopy {
 
   [[gnu::always_inline]] static void repeat(std::uint8_t* out, const std::uint8_t* end,
                                             std::size_t period) {
+    if (period == 1) {
+      // A one-byte load is served from the store before it. A wide one would wait for it to land.
+      const WideBytes run(out[-1]);
+      do {
+        run.store_unaligned(out);
+        if constexpr (WideBytes::size < max_overrun) run.store_unaligned(out + WideBytes::size);
+        out += max_overrun;
+      } while (out < end);
+      return;
+    }
     const auto bytes = Bytes::load_unaligned(out - period);
     const std::uint8_t* const order = repetition.order[period].data();
     constexpr std::size_t last = Repetition::size - WideBytes::size;
@@ -106,20 +116,6 @@ template <class Copy>
       Copy::template block<half>(out + at, from);
       Copy::template block<half>(out + at + offset - half, out - half);
     }
-  }
-}
-
-/// Asks for the cache lines that `Size` bytes of output will need a little later. Without this,
-/// stores wait for memory one line at a time. A prefetch never faults.
-template <std::size_t Size>
-[[gnu::always_inline]] inline void prefetch_output(const std::uint8_t* out) {
-  constexpr std::size_t distance = 2048;
-  constexpr std::size_t cache_line = 64;
-#pragma GCC unroll 4
-  for (std::size_t at = 0; at < Size; at += cache_line) {
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): the address may lie beyond the buffer.
-    __builtin_prefetch(
-        reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(out) + distance + at), 1);
   }
 }
 

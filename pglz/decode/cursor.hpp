@@ -14,12 +14,15 @@ struct PendingMatch {
   std::size_t length = 0;
 };
 
-/// What the last stretch of the stream was like. It affects only speed.
+/// What the last stretch of the stream was like. It affects only speed. The first guess is text.
 struct Trend {
-  std::size_t input = 0;  ///< 0 before the first stretch.
-  std::size_t output = 0;
+  std::uint64_t input = 1;
+  std::uint64_t output = 2;
   bool many_long_tags = false;
 };
+
+/// Far enough ahead for memory to answer in time.
+inline constexpr std::uintptr_t usual_prefetch_distance = 2048;
 
 struct Cursor {
   const std::uint8_t* in = nullptr;
@@ -31,6 +34,8 @@ struct Cursor {
   format::ControlBits control{};
   PendingMatch pending{};
   Trend trend{};
+  /// Added to `out`, the address that the fast loops prefetch.
+  std::uintptr_t prefetch_ahead = usual_prefetch_distance;
 };
 
 }  // namespace pglz::decode

@@ -10,6 +10,7 @@
 #include "decode/tables.hpp"
 #include "format/format.hpp"
 #include "format/memory.hpp"
+#include "simd/prefetch.hpp"
 
 namespace pglz::decode {
 
@@ -24,6 +25,25 @@ namespace pglz::decode {
 template <class Isa>
 class GroupWalk {
  public:
+  using Bytes = typename Isa::Bytes;
+  using Words = typename Isa::Words;
+
+  template <bool ManyLongTags, class Sink>
+  [[gnu::always_inline]] static const std::uint8_t* walk(const std::uint8_t* in,
+                                                         const std::uint8_t* stop, Sink& sink) {
+    if constexpr (ManyLongTags) {
+      return many_long_tags(in, stop, sink);
+    } else {
+      return few_long_tags(in, stop, sink);
+    }
+  }
+
+  /// Applies one of a layout's orders.
+  [[gnu::always_inline]] static Words pick(Bytes items, const std::array<std::uint8_t, 16>& order) {
+    return Isa::as_words(Isa::shuffle(items, Bytes::load_aligned(order.data())));
+  }
+
+ private:
   /// Bets that a group has no long tag. Winning is cheap, and losing costs a mispredicted branch.
   template <class Sink>
   [[gnu::always_inline]] static const std::uint8_t* few_long_tags(const std::uint8_t* in,
@@ -31,19 +51,19 @@ class GroupWalk {
                                                                   Sink& sink) {
     const Words nibble(format::length_nibble);
     while (in < stop) {
+      simd::prefetch<1>(in, input_prefetch_distance);
       const std::size_t control = *in;
-      const ItemLayout& layout = short_group_layouts[control];
+      const ItemLayout& layout = *opaque(&short_group_layouts[control]);
       const auto items = Bytes::load_unaligned(in + 1);
-      const Words tags =
-          Isa::as_words(Isa::shuffle(items, Bytes::load_aligned(layout.tag_order.data())));
+      const Words tags = pick(items, layout.tag_order);
       // The tags up to the first long one are where the layout has them, so none is missed.
       if (Isa::any(Isa::equal_words(tags & nibble, nibble))) [[unlikely]] {
         in += add_halves(in, long_marks(in), sink);
         continue;
       }
       const std::size_t tag_count = count_tags(control, layout);
-      sink.add_group(items, layout, tags, tag_count);
       in = opaque(in + format::min_group_size) + tag_count;
+      sink.add_group(items, layout, tags, tag_count);
     }
     return in;
   }
@@ -69,6 +89,7 @@ class GroupWalk {
     };
     std::size_t at = 0;
     for (std::uint64_t marks = marks_from(0); at < size;) {
+      simd::prefetch<1>(in + at, input_prefetch_distance);
       const std::uint64_t reloaded = marks_from(at);
       const std::size_t group_size = add_halves(in + at, marks, sink);
       marks = reloaded >> group_size;
@@ -77,10 +98,10 @@ class GroupWalk {
     return in + at;
   }
 
- private:
-  using Bytes = typename Isa::Bytes;
-  using Words = typename Isa::Words;
   using WideBytes = typename Isa::WideBytes;
+
+  /// The next group can't be found before this one has arrived, so a cache miss stalls everything.
+  static constexpr std::size_t input_prefetch_distance = 1024;
 
   static constexpr std::size_t mark_count = 32;
   static_assert(mark_count <= Batch::read_margin);
@@ -134,8 +155,9 @@ class GroupWalk {
     const std::size_t second_start = opaque(1 + first_size);
     const std::size_t group_size = second_start + second.size;
 
-    sink.add_half(Bytes::load_unaligned(group + 1), half_layouts[first.layout]);
-    sink.add_half(Bytes::load_unaligned(group + second_start), half_layouts[second.layout]);
+    sink.add_half(Bytes::load_unaligned(group + 1), *opaque(&half_layouts[first.layout]));
+    sink.add_half(Bytes::load_unaligned(group + second_start),
+                  *opaque(&half_layouts[second.layout]));
     return group_size;
   }
 };

@@ -9,6 +9,7 @@
 #include "decode/copy.hpp"
 #include "decode/cursor.hpp"
 #include "format/format.hpp"
+#include "simd/prefetch.hpp"
 
 namespace pglz::decode {
 
@@ -30,6 +31,7 @@ template <class Copy>
   const std::uint8_t* in = cursor.in;
   std::uint8_t* out = cursor.out;
   unsigned control = cursor.control.bits;
+  const std::uintptr_t ahead = cursor.prefetch_ahead;
   bool stopped = false;
 
   while (in <= last_in && out <= last_out) {
@@ -60,8 +62,8 @@ template <class Copy>
       if (is_long) length += in[2];
       if (static_cast<std::size_t>(cursor.out_end - out) < length + max_overrun) [[unlikely]]
         break;
-      prefetch_output<128>(out);
-      if (length > 128) prefetch_output<128>(out + 128);
+      simd::prefetch<128>(out, ahead);
+      if (length > 128) simd::prefetch<192>(out, ahead + 128);
       copy_match<Copy>(out, offset, length);
       in += is_long ? format::long_tag_size : format::short_tag_size;
     }

@@ -1,16 +1,19 @@
 // What a kernel provides, and the one that is active.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 
 #include "decode/batch.hpp"
 #include "decode/cursor.hpp"
+#include "format/format.hpp"
+#include "simd/kernel.hpp"
 
 namespace pglz::decode {
 
 struct KernelFunctions {
   /// Decodes as far as wide copies safely go, and leaves the ends of the buffers and any bad tag to
-  /// the careful loop. No match may be pending.
+  /// the careful loop.
   void (*decode)(Cursor& cursor);
 
   /// These two take the groups that start in [in, stop). That is at most Batch::max_input bytes,
@@ -27,6 +30,25 @@ extern const KernelFunctions ssse3_kernel;
 extern const KernelFunctions avx2_kernel;
 extern const KernelFunctions neon_kernel;
 
-const KernelFunctions& active_functions();
+/// No kernel does anything with less input than this.
+inline constexpr std::ptrdiff_t min_kernel_input = format::items_per_group + format::long_tag_size;
+
+inline const KernelFunctions& active_functions() {
+  switch (simd::active_kernel()) {
+    case simd::Kernel::careful:
+      return careful_kernel;
+#if defined(PGLZ_X86_KERNELS)
+    case simd::Kernel::ssse3:
+      return ssse3_kernel;
+    case simd::Kernel::avx2:
+      return avx2_kernel;
+#elif defined(PGLZ_NEON_KERNEL)
+    case simd::Kernel::neon:
+      return neon_kernel;
+#endif
+    default:
+      return portable_kernel;
+  }
+}
 
 }  // namespace pglz::decode

@@ -18,8 +18,9 @@ class Measure {
   /// Measures the groups that start in [in, stop). See GroupWalk for the bounds.
   static Extent groups(const std::uint8_t* in, const std::uint8_t* stop, bool many_long_tags) {
     Measure sink;
-    const std::uint8_t* const end = many_long_tags ? GroupWalk<Isa>::many_long_tags(in, stop, sink)
-                                                   : GroupWalk<Isa>::few_long_tags(in, stop, sink);
+    const std::uint8_t* const end = many_long_tags
+                                        ? GroupWalk<Isa>::template walk<true>(in, stop, sink)
+                                        : GroupWalk<Isa>::template walk<false>(in, stop, sink);
     const auto input_size = static_cast<std::size_t>(end - in);
     const std::size_t items = sink.item_count_;
     const std::size_t tags = sink.tag_count_;
@@ -40,8 +41,7 @@ class Measure {
   }
 
   [[gnu::always_inline]] void add_half(typename Isa::Bytes items, const ItemLayout& layout) {
-    const Words words =
-        Isa::as_words(Isa::shuffle(items, Isa::Bytes::load_aligned(layout.tag_order.data())));
+    const Words words = GroupWalk<Isa>::pick(items, layout.tag_order);
     const Words lengths = words & Words::load_unaligned(length_bits.data());
     lengths_ += lengths;
     zero_offsets_ -= Isa::equal_words(words, lengths | Words::load_unaligned(not_tags.data()));

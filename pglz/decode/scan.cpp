@@ -36,7 +36,7 @@ Extent Scanner::measure(ConstBytes input, std::size_t limit) {
 void Scanner::parse(ConstBytes input, std::size_t limit, Batch& batch) {
   if (!is_last_block(input)) {
     kernel_.parse(input.data(), block_stop(input, limit), many_long_tags_, batch);
-    many_long_tags_ = are_many(batch.long_tags(), batch.input_size);
+    many_long_tags_ = batch.has_many_long_tags();
     return;
   }
   batch.clear();

@@ -11,7 +11,7 @@
 namespace pglz::decode {
 
 /// Both functions take `input` from the start of a group, and leave out the groups from `limit` on.
-/// `limit` is the start of a later group, or lies beyond the input.
+/// In the last block, `limit` must be the start of a group or lie beyond the input.
 class Scanner {
  public:
   /// Unless the stream ends first, `input` must hold this many bytes.

@@ -78,7 +78,7 @@ StreamDecoder::Step StreamDecoder::decode(ConstBytes input, MutableBytes output)
   std::size_t produced = 0;
   do {
     const std::size_t limit = std::min(output.size() - produced, state.output_left());
-    const ConstBytes piece = state.window.decode(rest, limit);
+    const ConstBytes piece = state.window.decode(rest, limit, output.data() + produced);
     if (piece.empty()) break;
     std::memcpy(output.data() + produced, piece.data(), piece.size());
     produced += piece.size();

@@ -1,4 +1,4 @@
-// A vector kernel: for each stretch of a stream, it picks the loop that suited the stretch before.
+// A vector kernel. For each stretch of a stream it picks the loop that suited the stretch before.
 #pragma once
 
 #include <cstddef>
@@ -12,11 +12,23 @@
 #include "decode/parse.hpp"
 #include "decode/replay.hpp"
 
-#ifndef TUNE
-#define TUNE(name, value) (value)
-#endif
-
 namespace pglz::decode {
+
+/// For text, code and barely compressible data: matches are short, and runs may be long.
+struct ShortMatches {
+  static constexpr bool many_long_tags = false;
+  static constexpr std::size_t run_size = 32;
+  static constexpr std::size_t match_size = 32;
+  static constexpr std::size_t overrun = 32;
+};
+
+/// For markup and records, where short and long matches mix.
+struct MixedMatches {
+  static constexpr bool many_long_tags = true;
+  static constexpr std::size_t run_size = 16;
+  static constexpr std::size_t match_size = 64;
+  static constexpr std::size_t overrun = 64;
+};
 
 template <class Isa>
 class VectorKernel {
@@ -25,117 +37,127 @@ class VectorKernel {
 
  private:
   using Copy = VectorCopy<Isa>;
+  using Parser = BatchParser<Isa>;
+
+  /// Starting on batches doesn't pay with less than this of either input or output.
+  static constexpr std::ptrdiff_t min_batch_start = 288;
+  /// Once started, they go on while this much is left.
+  static constexpr std::ptrdiff_t min_batch_input = 64;
+  static constexpr std::ptrdiff_t min_batch_output = 128;
+  static_assert(min_batch_input > Batch::read_margin && min_batch_output > MixedMatches::overrun);
 
   static void parse(const std::uint8_t* in, const std::uint8_t* stop, bool many_long_tags,
                     Batch& batch) {
-    BatchParser<Isa> parser;
-    parser.gather(in, stop, many_long_tags, batch);
-    parser.finish(batch, 0, 0);
+    gather(in, stop, many_long_tags, batch);
+    Parser::finish(batch, 0, 0);
+  }
+
+  [[gnu::noinline]] static void gather(const std::uint8_t* in, const std::uint8_t* stop,
+                                       bool many_long_tags, Batch& batch) {
+    const auto nothing_else = [] {};
+    if (many_long_tags) {
+      Parser::template gather<true>(in, stop, batch, nothing_else);
+    } else {
+      Parser::template gather<false>(in, stop, batch, nothing_else);
+    }
   }
 
   static void decode(Cursor& cursor) {
-    if (cursor.in_end - cursor.in >= TUNE(minin, 96) &&
-        cursor.out_end - cursor.out >= TUNE(minout, 192)) {
+    if (cursor.in_end - cursor.in >= min_batch_start &&
+        cursor.out_end - cursor.out >= min_batch_start)
       decode_stretches(cursor);
-    }
     decode_items<Copy>(cursor, cursor.in_end);
+  }
+
+  /// Matches are so long that the time goes into copying them, and branches are few.
+  static bool is_repetitive(const Trend& trend) {
+    constexpr std::uint64_t ratio = 7;
+    return trend.output >= trend.input * ratio;
+  }
+
+  /// How much input to take next, if decoding has reached `in` and `out`; 0 near either end.
+  static std::size_t stretch_size(const Cursor& cursor, const std::uint8_t* in,
+                                  const std::uint8_t* out) {
+    if (cursor.in_end - in < min_batch_input || cursor.out_end - out < min_batch_output) return 0;
+    std::uint64_t size = static_cast<std::size_t>(cursor.in_end - in) - Batch::read_margin;
+    if (size > Batch::max_input) size = Batch::max_input;
+    // Parsing more than the output has room for is wasted.
+    const std::uint64_t room = static_cast<std::size_t>(cursor.out_end - out);
+    const Trend& trend = cursor.trend;
+    if (room < size * format::max_expansion && room * trend.input < size * trend.output) {
+      size = room * trend.input / trend.output;
+    }
+    return static_cast<std::size_t>(size);
   }
 
   [[gnu::noinline]] static void decode_stretches(Cursor& cursor) {
     if (!cursor.control.at_group_start() && !decode_items<Copy>(cursor, cursor.in)) return;
-    Trend& trend = cursor.trend;
-    if (trend.input == 0) {
-      trend = {static_cast<std::size_t>(cursor.in_end - cursor.in),
-               static_cast<std::size_t>(cursor.out_end - cursor.out), false};
-      trend.many_long_tags = trend.output / TUNE(first, 4) >= trend.input;
-    }
-    Batch batch;
-    BatchParser<Isa> parser;
-    while (cursor.in_end - cursor.in >= TUNE(minin2, 64) &&
-           cursor.out_end - cursor.out >= TUNE(minout2, 128)) {
-      std::size_t size = static_cast<std::size_t>(cursor.in_end - cursor.in) - Batch::read_margin;
-      if (size > Batch::max_input) size = Batch::max_input;
+    while (const std::size_t size = stretch_size(cursor, cursor.in, cursor.out)) {
       const std::uint8_t* const in = cursor.in;
       const std::uint8_t* const out = cursor.out;
-      if (trend.output / TUNE(direct, 8) >= trend.input) {
-        if (!decode_items<Copy>(cursor,
-                                in + (size < TUNE(stretch, 256) ? size : TUNE(stretch, 256))))
-          return;
-        trend.many_long_tags = true;
+      if (!is_repetitive(cursor.trend)) {
+        if (!decode_batches(cursor, size)) return;
+      } else if (decode_items<Copy>(cursor, in + size)) {
+        cursor.trend = {static_cast<std::size_t>(cursor.in - in),
+                        static_cast<std::size_t>(cursor.out - out), true};
       } else {
-        const auto room = static_cast<std::size_t>(cursor.out_end - cursor.out);
-        if (room < 8 * size && room * trend.input < size * trend.output)
-          size = room * trend.input / trend.output;
-        parser.gather(in, in + size, trend.many_long_tags, batch);
-        const std::size_t long_tags = batch.long_tags();
-        trend.many_long_tags = long_tags * TUNE(many, 32) > batch.input_size;
-        bool done = false;
-        if (long_tags * TUNE(w64, 4) > batch.match_count) {
-          done = replay<16, 64>(cursor, parser, batch);
-        } else if (batch.literal_count > batch.match_count * TUNE(r32, 3)) {
-          done = replay<32, 32>(cursor, parser, batch);
-        } else if (long_tags * TUNE(w32, 50) > batch.match_count) {
-          done = replay<16, 32>(cursor, parser, batch);
-        } else {
-          done = replay<16, 16>(cursor, parser, batch);
-        }
-        if (!done) return;
+        return;
       }
-      trend.input = static_cast<std::size_t>(cursor.in - in);
-      trend.output = static_cast<std::size_t>(cursor.out - out);
     }
   }
 
-  template <std::size_t RunSize, std::size_t MatchSize>
-  [[gnu::always_inline]] static bool replay(Cursor& cursor, BatchParser<Isa>& parser,
-                                            Batch& batch) {
-    using Near = Replay<Copy, RunSize, MatchSize, true>;
-    using Far = Replay<Copy, RunSize, MatchSize, false>;
-    parser.finish(batch, RunSize, MatchSize);
-    const std::size_t room = static_cast<std::size_t>(cursor.out_end - cursor.out) - Far::overrun;
+  /// Goes on until the data turns repetitive or an end is near. Returns false if the output is
+  /// nearly full, or if the batch that the cursor then stands at has a bad offset.
+  static bool decode_batches(Cursor& cursor, std::size_t first_size) {
+    Batch first;
+    Batch second;
+    Batch* current = &first;
+    Batch* next = &second;
+    gather(cursor.in, cursor.in + first_size, cursor.trend.many_long_tags, *current);
+    do {
+      const bool taken = current->has_many_long_tags()
+                             ? take<MixedMatches>(cursor, *current, *next)
+                             : take<ShortMatches>(cursor, *current, *next);
+      if (!taken) return false;
+      Batch* const spare = current;
+      current = next;
+      next = spare;
+    } while (current->input_size != 0);
+    return true;
+  }
+
+  /// Decodes a gathered batch, and gathers the next, which may be empty.
+  template <class Gear>
+  static bool take(Cursor& cursor, Batch& batch, Batch& next) {
+    Parser::finish(batch, Gear::run_size, Gear::match_size);
+    cursor.trend = {batch.input_size, batch.output_size, Gear::many_long_tags};
+    const std::size_t room = static_cast<std::size_t>(cursor.out_end - cursor.out) - Gear::overrun;
     const bool fits = batch.output_size <= room;
-    if (!fits) shorten(batch, room);
+    if (!fits) batch.shorten(room);
+
+    const std::uint8_t* const in = cursor.in + batch.input_size;
+    std::uint8_t* const out = cursor.out + batch.output_size;
+    const std::uint8_t* const stop =
+        fits && !is_repetitive(cursor.trend) ? in + stretch_size(cursor, in, out) : in;
     const bool near_start =
         static_cast<std::size_t>(cursor.out - cursor.history) < format::max_offset;
-    if (!(near_start ? Near::run(batch, cursor.history, cursor.out)
-                     : Far::run(batch, cursor.history, cursor.out))) {
+    if (!(near_start ? replay_and_gather<Gear, true>(cursor, batch, in, stop, next)
+                     : replay_and_gather<Gear, false>(cursor, batch, in, stop, next))) {
       return false;
     }
-    cursor.in += batch.input_size;
-    cursor.out += batch.output_size;
-    return batch.input_size != 0;
+    cursor.in = in;
+    cursor.out = out;
+    return fits;
   }
 
-  /// Drops groups from the end of the batch until its output is at most `room`.
-  [[gnu::noinline]] static void shorten(Batch& batch, std::size_t room) {
-    std::size_t step = batch.match_count;
-    std::size_t run = batch.run_at(step);
-    std::size_t items = step + batch.literal_count;
-    std::size_t output_size = batch.output_size;
-    std::size_t tag_bytes = 0;
-    // Literals may be dropped up to the first group start that leaves little enough.
-    for (;;) {
-      const std::size_t excess = output_size > room ? output_size - room : 0;
-      const std::size_t dropped = excess + (items - excess) % format::items_per_group;
-      if (dropped <= run) {
-        run -= dropped;
-        items -= dropped;
-        output_size -= dropped;
-        break;
-      }
-      const std::size_t length = batch.length_at(--step);
-      items -= run + 1;
-      output_size -= run + length;
-      tag_bytes += length >= format::min_long_match ? 2 : 1;
-      run = batch.run_at(step);
-    }
-    const std::size_t dropped_items = batch.match_count + batch.literal_count - items;
-    batch.input_size -= dropped_items + dropped_items / format::items_per_group + tag_bytes;
-    batch.output_size = output_size;
-    batch.match_count = step;
-    batch.literal_count = items - step;
-    batch.run[step] = static_cast<std::int16_t>(run);
-    batch.length[step] = Batch::irregular;
+  template <class Gear, bool NearStart>
+  [[gnu::noinline]] static bool replay_and_gather(const Cursor& cursor, const Batch& batch,
+                                                  const std::uint8_t* in, const std::uint8_t* stop,
+                                                  Batch& next) {
+    Replay<Copy, Gear, NearStart> replay(batch, cursor);
+    next.input_size = 0;
+    if (in != stop) Parser::template gather<Gear::many_long_tags>(in, stop, next, replay);
+    return replay.finish(batch);
   }
 };
 

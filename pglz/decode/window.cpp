@@ -16,11 +16,14 @@ void WindowDecoder::start(const ResumePoint& point, ConstBytes history) {
   std::copy(history.begin(), history.end(), buffer_.begin());
 }
 
-ConstBytes WindowDecoder::decode(ConstBytes& input, std::size_t limit) {
+ConstBytes WindowDecoder::decode(ConstBytes& input, std::size_t limit, const void* destination) {
   if (status_ != Status::ok || limit == 0) return {};
   if (filled_ == capacity) make_room();
   const std::size_t begin = filled_;
   const std::size_t end = begin + std::min(limit, capacity - begin);
+  prefetch_ahead_ = destination == nullptr ? usual_prefetch_distance
+                                           : reinterpret_cast<std::uintptr_t>(destination) -
+                                                 reinterpret_cast<std::uintptr_t>(&buffer_[begin]);
 
   if (held_size_ != 0) complete_held_tag(input, end);
   if (held_size_ == 0 && status_ == Status::ok) {
@@ -49,7 +52,8 @@ std::size_t WindowDecoder::run(ConstBytes input, std::size_t end) {
                 .out_end = buffer_.data() + end,
                 .control = point_.control,
                 .pending = point_.pending,
-                .trend = trend_};
+                .trend = trend_,
+                .prefetch_ahead = prefetch_ahead_};
   status_ = advance(cursor);
   const auto used = static_cast<std::size_t>(cursor.in - input.data());
   const auto produced = static_cast<std::size_t>(cursor.out - buffer_.data()) - filled_;

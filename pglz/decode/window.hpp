@@ -33,7 +33,8 @@ class WindowDecoder {
   /// Takes bytes off the front of `input` and returns the output that they give: at most `limit`
   /// bytes, valid until the next call. An empty result for a limit above 0 means that the input is
   /// used up, or that there is damage. A tag that is cut short is kept for the next call.
-  ConstBytes decode(ConstBytes& input, std::size_t limit);
+  /// If the caller is going to copy the result to `destination`, that is prefetched meanwhile.
+  ConstBytes decode(ConstBytes& input, std::size_t limit, const void* destination = nullptr);
 
   /// Damage, once met, is final.
   [[nodiscard]] Status status() const { return status_; }
@@ -54,6 +55,7 @@ class WindowDecoder {
 
   ResumePoint point_;
   Trend trend_;
+  std::uintptr_t prefetch_ahead_ = usual_prefetch_distance;
   Status status_ = Status::ok;
   std::size_t filled_ = 0;
   std::size_t held_size_ = 0;

@@ -33,32 +33,38 @@ void BlockWalk::start_at_end() {
   output_position_ = end_position;
 }
 
-bool BlockWalk::step_back() {
-  if (!reader_.keep_going(input_position_)) return false;
-  if (stacked_ == 0 && !stack_earlier_stretch()) return false;
-  const BlockSize block = stack_[--stacked_];
-  input_position_ -= block.input;
-  output_position_ -= block.output;
-  input_size_ = block.input;
-  return true;
-}
-
 bool BlockWalk::seek_back(std::uint64_t position) {
   while (output_position_ > position) {
-    // Twice the measuring, to cover the resynchronising too.
-    budget_.grant(2 * cost::measure_input_byte * input_size_);
     if (!step_back()) return false;
   }
   return true;
 }
 
-bool BlockWalk::parse(decode::Batch& batch) {
-  if (!budget_.spend(cost::parse_input_byte * input_size_)) return false;
-  const ConstBytes input = reader_.view_behind(input_position_, Scanner::input_needed(input_size_));
+bool BlockWalk::parse(std::uint64_t position, decode::Batch& batch) {
+  const ConstBytes input = reader_.view_behind(input_position_, Scanner::input_needed(size_.input));
   if (input.empty()) return false;
-  scanner_.parse(input, input_size_, batch);
-  // A source that changes between two fetches must not lead the trace astray.
-  return batch.output_size == stack_[stacked_].output;
+  // Try with the share of the input that should reach `position`, and a little more.
+  constexpr std::uint32_t slack = 64;
+  const auto needed = static_cast<std::uint32_t>(position - output_position_ + 1);
+  const std::uint32_t likely = std::min(needed * size_.input / size_.output + slack, size_.input);
+  for (const std::uint32_t limit : {likely, size_.input}) {
+    if (!budget_.spend(cost::parse_input_byte * limit)) return false;
+    scanner_.parse(input, limit, batch);
+    if (batch.output_size >= needed) return true;
+  }
+  // Only a source that has changed since the block was measured gets here.
+  return false;
+}
+
+bool BlockWalk::step_back() {
+  if (!reader_.keep_going(input_position_)) return false;
+  if (stacked_ == 0 && !stack_earlier_stretch()) return false;
+  budget_.grant(cost::decode_input_byte * size_.input +
+                size_.output / cost::output_bytes_per_cycle);
+  size_ = stack_[--stacked_];
+  input_position_ -= size_.input;
+  output_position_ -= size_.output;
+  return true;
 }
 
 bool BlockWalk::push_block(std::size_t position, std::size_t limit) {

@@ -21,7 +21,7 @@ struct BlockSize {
 /// blocks, and takes them off again. When they run out it resynchronises further back.
 ///
 /// Every step returns false if it meets damage, the start of the stream, or the end of its budget
-/// or of its stack. The caller then decodes instead, which names any damage.
+/// or of its stack. The current block then stays as it was.
 class BlockWalk {
  public:
   /// The output position given to the end of the stream by a walk that starts there.
@@ -40,19 +40,18 @@ class BlockWalk {
   bool start_after(std::uint64_t end);
   void start_at_end();
 
-  /// Moves to the block before.
-  bool step_back();
-  /// Moves back to the block that holds output byte `position`. Getting there isn't waste, so the
-  /// budget gets back what the blocks on the way cost.
+  /// Moves back to the block that holds output byte `position`.
   bool seek_back(std::uint64_t position);
 
-  bool parse(decode::Batch& batch);
+  /// Parses the current block, at least up to output byte `position`.
+  bool parse(std::uint64_t position, decode::Batch& batch);
 
   /// Where the current block starts.
   [[nodiscard]] std::size_t input_position() const { return input_position_; }
   [[nodiscard]] std::uint64_t output_position() const { return output_position_; }
 
  private:
+  bool step_back();
   bool push_block(std::size_t position, std::size_t limit);
   bool stack_earlier_stretch();
 
@@ -64,7 +63,7 @@ class BlockWalk {
   std::size_t stretch_ = 0;
   std::size_t input_position_ = 0;
   std::uint64_t output_position_ = 0;
-  std::size_t input_size_ = 0;
+  BlockSize size_{};
 };
 
 }  // namespace pglz::slice

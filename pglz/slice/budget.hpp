@@ -1,4 +1,5 @@
-// Bounds the work that a trace may waste before the read falls back on decoding.
+// Bounds how far a trace may fall behind decoding. It earns what decoding would have cost for each
+// block that it passes, and pays for its own work.
 #pragma once
 
 #include <cstddef>
@@ -9,6 +10,7 @@ namespace pglz::slice {
 /// Rough costs, in CPU cycles. Only their ratios matter, and only to speed.
 namespace cost {
 inline constexpr std::uint64_t decode_input_byte = 2;
+inline constexpr std::uint64_t output_bytes_per_cycle = 8;
 inline constexpr std::uint64_t measure_input_byte = 1;
 inline constexpr std::uint64_t parse_input_byte = 1;
 inline constexpr std::uint64_t resync_group = 50;

@@ -12,18 +12,24 @@ namespace pglz::slice {
 /// Damage is reported to the reader.
 class ForwardDecoder {
  public:
-  explicit ForwardDecoder(Reader& reader, const decode::ResumePoint& point = {},
-                          ConstBytes history = {});
+  explicit ForwardDecoder(Reader& reader) : reader_(reader) {}
+
+  /// See WindowDecoder::start(). A new decoder stands at the start of the stream.
+  void restart(const decode::ResumePoint& point = {}, ConstBytes history = {});
 
   /// The next piece of output, ending at output position `end` or before. Empty once `end` or the
   /// end of the stream is reached, and after a failure.
-  ConstBytes next(std::size_t end);
+  /// It takes no input from `input_end` on, which must be the start of a group.
+  ConstBytes next(std::size_t end, std::size_t input_end = SIZE_MAX);
 
   /// Decodes up to output position `end` and drops the bytes. Returns whether it got there.
   bool skip_to(std::size_t end);
 
-  /// Fills `output` with the bytes from `offset` on, and returns how many there are. The decoder
-  /// must not have passed `offset`.
+  /// The same, up to the group that starts at this input position.
+  bool skip_to_group(std::size_t input_end);
+
+  /// Fills `output` with the bytes from `offset` on, and returns how many there are. If the decoder
+  /// has passed `offset`, it starts over.
   std::size_t read(std::size_t offset, MutableBytes output);
 
   [[nodiscard]] const decode::WindowDecoder& window() const { return window_; }
@@ -33,7 +39,7 @@ class ForwardDecoder {
  private:
   Reader& reader_;
   /// The first stream byte that the window has not taken.
-  std::size_t input_position_;
+  std::size_t input_position_ = 0;
   decode::WindowDecoder window_;
 };
 

@@ -83,7 +83,8 @@ std::size_t read_with_index(Reader& reader, ConstBytes index, std::size_t offset
   }
   const std::size_t size =
       std::min(output.size(), static_cast<std::size_t>(header.raw_size) - offset);
-  ForwardDecoder decoder(reader, start, history);
+  ForwardDecoder decoder(reader);
+  decoder.restart(start, history);
   if (decoder.read(offset, output.first(size)) != size) {
     reader.fail(Status::index_mismatch, reader.size());
   }

@@ -9,10 +9,6 @@
 #include "slice/forward.hpp"
 #include "slice/trace.hpp"
 
-#ifndef TUNE
-#define TUNE(name, value) (value)
-#endif
-
 namespace pglz::slice {
 namespace {
 
@@ -58,26 +54,25 @@ std::size_t last_needed(MutableBytes output) {
   return is_short(output) ? output.size() - 1 : 0;
 }
 
-/// A long slice is decoded from the start of its first block, over a traced history.
-[[gnu::noinline]] bool decode_from_block(Reader& reader, std::size_t input_position,
-                                         ConstBytes history, std::size_t offset,
-                                         MutableBytes output) {
-  ForwardDecoder decoder(reader, {.input_position = input_position}, history);
-  return decoder.read(offset, output) == output.size();
-}
+bool read_at(const SkipRead& read, BlockWalk& walk, Budget& budget, Workspace& workspace,
+             std::uint64_t position) {
+  if (!walk.seek_back(position + last_needed(read.output))) return false;
+  if (is_short(read.output))
+    return workspace.tracer.trace(walk, budget, read.decoder, position, read.output);
 
-bool read_at(Reader& reader, BlockWalk& walk, Budget& budget, Workspace& workspace,
-             std::uint64_t position, MutableBytes output) {
-  if (!walk.seek_back(position + last_needed(output))) return false;
-  if (is_short(output)) return workspace.tracer.trace(walk, budget, position, output);
-
+  // A long slice is decoded from the start of its first block, over a traced history.
   const std::size_t block_input = walk.input_position();
   const std::uint64_t block_output = walk.output_position();
   auto& history = workspace.history;
-  return block_output >= history.size() &&
-         workspace.tracer.trace(walk, budget, block_output - history.size(), history) &&
-         decode_from_block(reader, block_input, history,
-                           static_cast<std::size_t>(position - block_output), output);
+  if (block_output < history.size() ||
+      !workspace.tracer.trace(walk, budget, read.decoder, block_output - history.size(), history)) {
+    return false;
+  }
+  read.decoder.restart({.input_position = block_input}, history);
+  const std::size_t size =
+      read.decoder.read(static_cast<std::size_t>(position - block_output), read.output);
+  read.decoder.restart();
+  return size == read.output.size();
 }
 
 }  // namespace
@@ -87,26 +82,22 @@ std::size_t skip_scratch_size(std::size_t stream_size) {
 }
 
 std::uint64_t trace_allowance(std::size_t input_size) {
-  // A trace through text costs up to about this much. One that costs more is likely to go all the
-  // way to the start, so it gets a smaller share.
-  const std::uint64_t usual_trace = TUNE(a, 400'000);
-  const std::uint64_t decoding = cost::decode_input_byte * input_size;
-  return std::max(std::min(decoding / TUNE(b, 3), usual_trace), decoding / TUNE(c, 6));
+  constexpr std::uint64_t share_of_decoding = 16;
+  return cost::decode_input_byte * input_size / share_of_decoding;
 }
 
-bool skip_from_start(Reader& reader, std::size_t offset, MutableBytes output,
-                     MutableBytes scratch) {
+bool SkipRead::from_start(std::size_t offset) const {
   const Scratch memory(scratch, reader.size());
   if (memory.workspace() == nullptr) return false;
   Budget budget;
   BlockWalk walk(reader, memory.stack(), budget);
-  if (!walk.start_after(offset + last_needed(output) + 1)) return false;
+  const std::uint64_t end = std::uint64_t{offset} + last_needed(output) + 1;
+  if (!walk.start_after(end)) return false;
   budget.grant(trace_allowance(walk.input_position()));
-  return read_at(reader, walk, budget, *memory.workspace(), offset, output);
+  return read_at(*this, walk, budget, *memory.workspace(), offset);
 }
 
-bool skip_from_end(Reader& reader, std::size_t distance, MutableBytes output, MutableBytes scratch,
-                   std::uint64_t allowance) {
+bool SkipRead::from_end(std::size_t distance, std::uint64_t allowance) const {
   if (distance > BlockWalk::end_position / 2) return false;
   const Scratch memory(scratch, reader.size());
   if (memory.workspace() == nullptr) return false;
@@ -114,8 +105,7 @@ bool skip_from_end(Reader& reader, std::size_t distance, MutableBytes output, Mu
   budget.grant(allowance);
   BlockWalk walk(reader, memory.stack(), budget);
   walk.start_at_end();
-  return read_at(reader, walk, budget, *memory.workspace(), BlockWalk::end_position - distance,
-                 output);
+  return read_at(*this, walk, budget, *memory.workspace(), BlockWalk::end_position - distance);
 }
 
 }  // namespace pglz::slice

@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "pglz/bytes.hpp"
+#include "slice/forward.hpp"
 #include "slice/reader.hpp"
 
 namespace pglz::slice {
@@ -12,17 +13,20 @@ namespace pglz::slice {
 /// The scratch memory that these reads need.
 std::size_t skip_scratch_size(std::size_t stream_size);
 
-// Both fill all of `output`, which is not empty, or return false: then the caller decodes. With no
-// `scratch` they allocate.
-
-/// From `offset` on.
-bool skip_from_start(Reader& reader, std::size_t offset, MutableBytes output, MutableBytes scratch);
-
-/// From `distance` bytes before the end on, giving up after `allowance` cycles of wasted work.
-bool skip_from_end(Reader& reader, std::size_t distance, MutableBytes output, MutableBytes scratch,
-                   std::uint64_t allowance);
-
-/// What a trace may waste, if decoding instead would take this much input.
+/// What a trace may lose against decoding, if decoding instead would take this much input.
 std::uint64_t trace_allowance(std::size_t input_size);
+
+/// `decoder` is decoding from the start of the stream, and still is after a failure, but may have
+/// moved. With no `scratch` a read allocates. `output` is not empty.
+struct SkipRead {
+  Reader& reader;
+  ForwardDecoder& decoder;
+  MutableBytes scratch;
+  MutableBytes output;
+
+  /// Both fill all of `output`, or return false: then the caller decodes, which names any damage.
+  [[nodiscard]] bool from_start(std::size_t offset) const;
+  [[nodiscard]] bool from_end(std::size_t distance, std::uint64_t allowance) const;
+};
 
 }  // namespace pglz::slice

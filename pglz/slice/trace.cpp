@@ -1,21 +1,22 @@
 #include "slice/trace.hpp"
 
+#include <algorithm>
 #include <bit>
 
 namespace pglz::slice {
 
-bool Tracer::trace(BlockWalk& walk, Budget& budget, std::uint64_t position, MutableBytes output) {
+bool Tracer::trace(BlockWalk& walk, Budget& budget, ForwardDecoder& decoder, std::uint64_t position,
+                   MutableBytes output) {
   wanted_.fill(0);
   wanted_count_ = merge_count_ = 0;
   for (std::size_t i = 0; i < output.size(); ++i) want(position + i, static_cast<std::uint16_t>(i));
   highest_ = position + output.size() - 1;
 
-  while (wanted_count_ != 0) {
-    while (walk.output_position() > highest_) {
-      if (!walk.step_back()) return false;
-    }
-    if (!walk.parse(batch_) || !trace_batch(walk.output_position(), budget, output)) return false;
+  while (wanted_count_ != 0 && walk.seek_back(highest_) && walk.parse(highest_, batch_) &&
+         trace_batch(walk.output_position(), budget, output)) {
   }
+  if (wanted_count_ != 0 && !settle_by_decoding(walk, decoder, output)) return false;
+
   // Latest first: an original may have become a copy itself, in a later merge.
   while (merge_count_ != 0) {
     const Merge merge = merges_[--merge_count_];
@@ -32,8 +33,7 @@ bool Tracer::trace_batch(std::uint64_t start, Budget& budget, MutableBytes outpu
   std::size_t step_literals = batch.literal_count - run;
 
   std::uint64_t position = highest_;
-  while (position >= start) {
-    if (!budget.spend(cost::hop)) return false;
+  while (position >= start && budget.spend(cost::hop)) {
     const auto in_batch = static_cast<std::size_t>(position - start);
     while (in_batch < step_start) {
       run = batch.run_at(--step);
@@ -41,26 +41,47 @@ bool Tracer::trace_batch(std::uint64_t start, Budget& budget, MutableBytes outpu
       step_literals -= run;
     }
 
-    const std::size_t slot = position % max_length;
-    wanted_[slot / word_bits] ^= std::uint64_t{1} << slot % word_bits;
-    --wanted_count_;
     const std::size_t in_step = in_batch - step_start;
     if (in_step < run) {
-      output[waiting_[slot]] = batch.literals[step_literals + in_step];
-      if (wanted_count_ == 0) break;
+      output[take(position)] = batch.literals[step_literals + in_step];
+      if (wanted_count_ == 0) return true;
     } else {
       // A match that overlaps itself repeats the bytes before it, so one hop leaves it.
       const auto offset = static_cast<std::uint32_t>(batch.offset_at(step));
       const auto in_match = static_cast<std::uint32_t>(in_step - run);
-      if (offset == 0) return false;
+      if (offset == 0) break;
       const std::size_t distance = in_match < offset ? offset : (in_match / offset + 1) * offset;
-      if (distance > position) return false;
-      want(position - distance, waiting_[slot]);
+      if (distance > position) break;
+      want(position - distance, take(position));
     }
     position = highest_wanted(position - 1);
   }
   highest_ = position;
+  return position < start;
+}
+
+bool Tracer::settle_by_decoding(const BlockWalk& walk, ForwardDecoder& decoder,
+                                MutableBytes output) {
+  // The walk may count from the end, so the two agree on nothing but input positions.
+  if (!decoder.skip_to_group(walk.input_position())) return false;
+  const std::uint64_t end = std::max(walk.output_position(), highest_ + 1);
+  if (!decoder.skip_to(decoder.position() + static_cast<std::size_t>(end - walk.output_position())))
+    return false;
+
+  const ConstBytes recent = decoder.window().recent_output();
+  for (std::uint64_t position = highest_; wanted_count_ != 0;) {
+    position = highest_wanted(position);
+    if (end - position > recent.size()) return false;
+    output[take(position)] = recent[recent.size() - static_cast<std::size_t>(end - position)];
+  }
   return true;
+}
+
+inline std::uint16_t Tracer::take(std::uint64_t position) {
+  const std::size_t slot = position % max_length;
+  wanted_[slot / word_bits] ^= std::uint64_t{1} << slot % word_bits;
+  --wanted_count_;
+  return waiting_[slot];
 }
 
 inline void Tracer::want(std::uint64_t position, std::uint16_t output_index) {

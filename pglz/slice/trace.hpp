@@ -10,6 +10,7 @@
 #include "pglz/bytes.hpp"
 #include "slice/block_walk.hpp"
 #include "slice/budget.hpp"
+#include "slice/forward.hpp"
 
 namespace pglz::slice {
 
@@ -21,8 +22,10 @@ class Tracer {
   static constexpr std::size_t max_length = format::max_offset + 1;
 
   /// Fills `output`, of 1 to `max_length` bytes, with the bytes from `position` on. None of them
-  /// lies after the walk's current block. Returns false where BlockWalk would.
-  bool trace(BlockWalk& walk, Budget& budget, std::uint64_t position, MutableBytes output);
+  /// lies after the walk's current block. If the walk stops before every byte is settled, `decoder`
+  /// comes from the start of the stream to meet it, so the way gone is not wasted.
+  bool trace(BlockWalk& walk, Budget& budget, ForwardDecoder& decoder, std::uint64_t position,
+             MutableBytes output);
 
  private:
   static constexpr std::size_t word_bits = 64;
@@ -33,8 +36,11 @@ class Tracer {
     std::uint16_t original;
   };
 
-  /// Moves every wanted position in the batch out of it. The batch starts at output `start`.
+  /// Moves every wanted position out of the batch, which starts at output `start`.
   bool trace_batch(std::uint64_t start, Budget& budget, MutableBytes output);
+  bool settle_by_decoding(const BlockWalk& walk, ForwardDecoder& decoder, MutableBytes output);
+  /// Removes a wanted position, and returns the output byte that waited for it.
+  std::uint16_t take(std::uint64_t position);
   void want(std::uint64_t position, std::uint16_t output_index);
   /// There must be a wanted position at or below `position`.
   [[nodiscard]] std::uint64_t highest_wanted(std::uint64_t position) const;
