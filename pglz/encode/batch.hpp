@@ -7,7 +7,6 @@
 #include <cstdint>
 #include <cstring>
 
-#include "encode/match_length.hpp"
 #include "encode/stream_writer.hpp"
 #include "format/format.hpp"
 #include "pglz/bytes.hpp"
@@ -17,10 +16,12 @@ namespace pglz::encode {
 
 struct Batch {
   static constexpr std::size_t max_size = 1024;
+  /// The first is short, so that the parsers soon know what kind of data a small value holds.
+  static constexpr std::size_t first_size = 256;
   /// Tables take positions in multiples of this, and every batch but the last is such a multiple.
   static constexpr std::size_t granule = 16;
-  /// How far a parser may read past `size` and past `available`.
-  static constexpr std::size_t padding = 2 * simd::max_compare_width;
+  /// How far a parser may read past `size`.
+  static constexpr std::size_t padding = format::max_match + simd::max_compare_width;
   /// How far it may read before `bytes`, if the input starts that early: a match that grows
   /// backwards, its source, and a word before that.
   static constexpr std::size_t history =
@@ -31,10 +32,6 @@ struct Batch {
   std::size_t size;       ///< Items start within this many bytes.
   std::size_t available;  ///< They end within this many.
 
-  [[gnu::always_inline]] static std::size_t whole_granules(std::size_t count) {
-    return (count + granule - 1) / granule * granule;
-  }
-
   /// Writes what items haven't covered of the batch as literals, and returns the new extent.
   [[gnu::always_inline]] std::size_t finish(std::size_t covered, Items& items) const {
     if (covered >= size) return covered;
@@ -43,27 +40,43 @@ struct Batch {
   }
 };
 
-/// The length of the match at `index` of the batch.
+/// Measures the matches at one position of a batch, in two steps, as most need only the first.
 template <class Compare>
-[[gnu::always_inline]] inline std::size_t measure(const Batch& batch, std::size_t index,
-                                                  std::size_t offset) {
-  const std::uint8_t* here = batch.bytes + index;
-  const std::size_t length = Compare::equal_bytes(here, here - offset);
-  if (length < Compare::width && index + length <= batch.available) [[likely]] {
-    return length;
+class Ruler {
+ public:
+  [[gnu::always_inline]] Ruler(const Batch& batch, std::size_t index)
+      : here_(batch.bytes + index), room_(batch.available - index) {}
+
+  [[nodiscard, gnu::always_inline]] std::size_t estimate(std::size_t offset) const {
+    return Compare::equal_bytes(Compare::difference(here_, here_ - offset));
   }
-  const std::size_t limit = std::min(format::max_match, batch.available - index);
-  return padded_match_length<Compare>(here, here - offset, length, limit);
-}
+
+  [[nodiscard, gnu::always_inline]] bool is_exact(std::size_t estimate) const {
+    return estimate < Compare::width && estimate <= room_;
+  }
+
+  [[nodiscard, gnu::always_inline]] std::size_t refine(std::size_t offset,
+                                                       std::size_t estimate) const {
+    const std::size_t limit = std::min(format::max_match, room_);
+    if (estimate < Compare::width) return std::min(estimate, limit);
+    const std::uint8_t* source = here_ - offset;
+#pragma GCC unroll 8
+    for (std::size_t done = Compare::width; done < format::max_match; done += Compare::width) {
+      const auto difference = Compare::difference(here_ + done, source + done);
+      if (difference != 0) return std::min(done + Compare::equal_bytes(difference), limit);
+    }
+    return limit;
+  }
+
+ private:
+  const std::uint8_t* here_;
+  std::size_t room_;
+};
 
 static_assert(Batch::max_size + 2 * format::max_match <= StreamWriter::max_staged);
 
-/// What the input must hold after a batch for that batch to be read in place.
-inline constexpr std::size_t batch_overrun = format::max_match + Batch::padding;
-
 /// Room for a padded copy of the input's end, and of the history before it.
-using TailCopy =
-    std::array<std::uint8_t, Batch::history + Batch::granule + batch_overrun + Batch::padding>;
+using TailCopy = std::array<std::uint8_t, Batch::history + Batch::granule + 2 * Batch::padding>;
 
 /// `parser.parse(batch, items)` returns how many bytes it has covered: at least the batch.
 template <class Parser>
@@ -72,9 +85,9 @@ template <class Parser>
   for (std::size_t position = 0; position < input.size();) {
     const std::size_t left = input.size() - position;
     Batch batch{input.data() + position, position, left, left};
-    if (left >= Batch::granule + batch_overrun) {
-      batch.size =
-          std::min(Batch::max_size, left - batch_overrun) / Batch::granule * Batch::granule;
+    if (left >= Batch::granule + Batch::padding) {
+      const std::size_t most = position == 0 ? Batch::first_size : Batch::max_size;
+      batch.size = std::min(most, left - Batch::padding) / Batch::granule * Batch::granule;
     } else {
       const std::size_t history = std::min(position, Batch::history);
       std::memcpy(tail.data(), batch.bytes - history, history + left);

@@ -39,7 +39,15 @@ struct Move {
 
 /// The moves that arrive with one total cost. Only one position can offer each kind.
 enum MoveKind : std::size_t { long_tag, short_tag, runner_up_tag, literal, move_kinds };
-using Arrivals = std::array<Move, move_kinds>;
+
+struct Arrivals {
+  std::array<Move, move_kinds> moves;
+  /// The greatest `end * move_kinds + kind`, which finds the farthest move without a branch.
+  std::uint64_t farthest;
+
+  [[nodiscard]] std::size_t end() const { return farthest / move_kinds; }
+  [[nodiscard]] Step step() const { return moves[farthest % move_kinds].step; }
+};
 
 /// A visit adds up to two steps, and the root and the input's end one each.
 std::size_t step_capacity(std::size_t input_size, std::size_t max_steps) {
@@ -57,14 +65,12 @@ class PathFinder {
       const unsigned skipped = std::countr_zero(pending_);
       pending_ = pending_ >> skipped ^ 1U;
       cost_ += skipped;
-      const Arrivals& arrivals = arrivals_[cost_ % arrivals_.size()];
-      const Move* farthest = arrivals.data();
-      for (const Move& move : arrivals) farthest = move.end > farthest->end ? &move : farthest;
-      if (farthest->end <= position_) continue;
+      const Arrivals& arrivals = arriving_in(0);
+      if (arrivals.end() <= position_) continue;
 
-      const bool has_runner_up = farthest->end - 1 > position_;
-      position_ = farthest->end;
-      std::uint32_t step = add_step(farthest->step);
+      const bool has_runner_up = arrivals.end() - 1 > position_;
+      position_ = arrivals.end();
+      std::uint32_t step = add_step(arrivals.step());
       if (position_ == input_.size()) return write_path(step);
 
       const Match match = finder_.longest_match(position_);
@@ -99,37 +105,45 @@ class PathFinder {
     return static_cast<std::uint32_t>(step_count_++);
   }
 
-  void offer(unsigned bits, MoveKind kind, std::uint32_t from, std::size_t start, Match match) {
+  Arrivals& arriving_in(unsigned bits) { return arrivals_[(cost_ + bits) % arrivals_.size()]; }
+
+  /// Whether a move is `useful` is too hard to predict for a branch. One that isn't does no harm.
+  void offer(unsigned bits, MoveKind kind, std::uint32_t from, std::size_t start, Match match,
+             bool useful = true) {
     const std::size_t end = start + match.length;
-    arrivals_[(cost_ + bits) % arrivals_.size()][kind] = {
+    Arrivals& arrivals = arriving_in(bits);
+    arrivals.moves[kind] = {
         end,
         {from, static_cast<std::uint16_t>(match.length), static_cast<std::uint16_t>(match.offset)}};
-    pending_ |= 1U << bits;
+    arrivals.farthest = std::max(arrivals.farthest, std::uint64_t{end} * move_kinds + kind);
+    pending_ |= std::uint32_t{useful} << bits;
     horizon_ = std::max(horizon_, end);
   }
 
-  void offer_literal(std::uint32_t from) { offer(literal_bits, literal, from, position_, {1, 0}); }
+  void offer_literal(std::uint32_t from) {
+    const unsigned soonest = std::countr_zero(pending_ | 1U << literal_bits);
+    const bool overtaken = (soonest < literal_bits) & (arriving_in(soonest).end() > position_);
+    offer(literal_bits, literal, from, position_, {1, 0}, !overtaken);
+  }
 
   void offer_tags(std::uint32_t from, Match match) {
-    if (match.length < format::min_match) return;
     if (match.length >= format::min_long_match) {
-      if (position_ + match.length > horizon_) {
-        offer(long_tag_bits, long_tag, from, position_, match);
-      }
+      offer(long_tag_bits, long_tag, from, position_, match, position_ + match.length > horizon_);
       match.length = format::min_long_match - 1;
     }
-    if (position_ + match.length <= short_horizon_) return;
-    short_horizon_ = position_ + match.length;
-    offer(short_tag_bits, short_tag, from, position_, match);
+    if (match.length < format::min_match) return;
+    const std::size_t end = position_ + match.length;
+    offer(short_tag_bits, short_tag, from, position_, match, end > short_horizon_);
+    short_horizon_ = end;
   }
 
   /// Offers a 3-byte match from the position before this one, if this cost reaches that too.
   void offer_runner_up(const Arrivals& arrivals) {
     const std::size_t start = position_ - 1;
-    for (const Move& move : arrivals) {
+    for (const Move& move : arrivals.moves) {
       const bool can_be_cut = move.end == position_ && move.step.length > format::min_match;
       if (move.end != start && !can_be_cut) continue;
-      if (const std::size_t offset = finder_.shortest_match_before()) {
+      if (const std::size_t offset = finder_.shortest_match(start)) {
         Step step = move.step;
         step.length -= can_be_cut ? 1 : 0;
         offer(short_tag_bits, runner_up_tag, add_step(step), start, {format::min_match, offset});

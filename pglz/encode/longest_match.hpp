@@ -5,119 +5,124 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 
 #include "encode/match_length.hpp"
-#include "encode/repeat_table.hpp"
 #include "encode/sorted_window.hpp"
 #include "encode/stream_writer.hpp"
 #include "format/format.hpp"
+#include "format/memory.hpp"
 
 namespace pglz::encode {
 
 /// Links every position to the one before it whose first bytes have the same hash.
 struct HashChains {
   static constexpr std::size_t capacity = 16384;
-  std::array<std::uint16_t, 8192> newest;    ///< For each hash, the low 16 bits of a position.
+  std::array<std::uint16_t, 16384> newest;   ///< For each hash, the low 16 bits of a position.
   std::array<std::uint16_t, capacity> gaps;  ///< For each position, the distance less one.
 };
 
-struct MatchFinderTables {
-  HashChains short_chains;
-  HashChains long_chains;
-};
+/// There is a set of chains for keys of each of these sizes.
+inline constexpr std::array<std::size_t, 2> key_sizes = {format::min_match, 6};
+using MatchFinderTables = std::array<HashChains, key_sizes.size()>;
 
 /// A longer match than the one known contains each key of the string that it must match, so the
-/// chain of any one key holds them all, and a rare key has a short chain. Each byte of input earns
-/// a few steps along chains. When they run out, a suffix array takes over for a block.
+/// chain of any one key holds them all, and a rare key has a short chain.
+///
+/// Short walks along chains are free: each ends a search or lengthens a match, which happens at
+/// most twice for each byte. Long walks are paid from a credit that grows with the input. When that
+/// runs out, a suffix array takes over for a block.
 class MatchFinder {
  public:
   MatchFinder(ConstBytes input, MatchFinderTables& tables, std::uint16_t* sort_memory);
 
   /// A length under format::min_match means no match. Positions must increase.
   [[gnu::always_inline]] Match longest_match(std::size_t position) {
-    const std::size_t advance = position - position_;
-    const bool was_cut = match_.length == format::max_match;
-    match_.length -= std::min(match_.length, advance);
-    position_ = position;
-    if (sorted_.covers(position)) return match_ = sorted_.longest_match(position);
-
-    const std::size_t limit = std::min(format::max_match, input_.size() - position);
-    if (was_cut) {
-      const std::uint8_t* rest = input_.data() + position + match_.length;
-      match_.length += match_length(rest, rest - match_.offset, limit - match_.length);
+    const std::size_t known = match_end_ - std::min(match_end_, position);
+    Match match{std::max(known, format::min_match - 1), match_offset_};
+    if (position >= ready_end_ || was_cut_) [[unlikely]] {
+      match = search_after_preparing(position, {known, match_offset_});
+    } else {
+      match = search(position, match, format::max_match);
     }
-    if (position + limit > linked_) link_ahead();
-    credit_ = std::min(credit_ + static_cast<std::ptrdiff_t>(advance) * steps_per_byte, max_credit);
-    match_.length = std::max(match_.length, format::min_match - 1);
-    while (match_.length < limit && improve(limit)) {
-    }
-    if (credit_ < 0) [[unlikely]] {
-      sorted_.sort_from(position);
-      credit_ = credit_after_sort;
-      match_ = sorted_.longest_match(position);
-    }
-    return match_;
+    match_end_ = position + match.length;
+    match_offset_ = match.offset;
+    was_cut_ = match.length == format::max_match;
+    return match;
   }
 
-  /// The offset of a match of format::min_match bytes that starts one byte before the last position
-  /// asked for, or 0.
-  std::size_t shortest_match_before();
+  /// The offset of any match at `position`, or 0. It is one less than the last one asked for.
+  std::size_t shortest_match(std::size_t position);
 
  private:
-  static constexpr std::size_t short_key = format::min_match;
-  static constexpr std::size_t long_key = 6;
-  /// Sorting costs about as much as this many steps for each byte.
+  static constexpr std::size_t free_steps = 12;
+  /// About half of what sorting costs.
   static constexpr std::ptrdiff_t steps_per_byte = 12;
   /// Enough to get through a bad page of otherwise easy data.
-  static constexpr std::ptrdiff_t max_credit = steps_per_byte * 32768;
+  static constexpr std::ptrdiff_t max_credit = steps_per_byte * 16384;
   /// Little enough not to matter if the next block is as bad.
-  static constexpr std::ptrdiff_t credit_after_sort = steps_per_byte * 2048;
-  /// After this many steps it pays to look for the rarest key.
-  static constexpr std::ptrdiff_t patience = 8;
+  static constexpr std::ptrdiff_t credit_after_sort = steps_per_byte * 1024;
 
-  void link_ahead();
+  /// The entries in `gaps` of the longest keys that fit a string.
+  struct Keys {
+    const std::uint16_t* first;
+    const std::uint16_t* last;
+  };
 
-  /// Looks for any match longer than `match_`; false if there is none, or the credit runs out.
-  [[gnu::always_inline]] bool improve(std::size_t limit) {
-    const std::size_t needed = match_.length + 1;
-    const bool is_long = needed >= long_key;
-    const HashChains& chains = is_long ? tables_.long_chains : tables_.short_chains;
-    const std::uint16_t* const first_key = &chains.gaps[position_ - first_linked_];
-    const std::uint16_t* const last_key = first_key + needed - (is_long ? long_key : short_key);
-    const std::uint16_t* key = *first_key > *last_key ? first_key : last_key;
+  [[nodiscard, gnu::always_inline]] Keys keys_of(std::size_t position, std::size_t length) const {
+    const std::size_t level = length >= key_sizes[1] ? 1 : 0;
+    const std::uint16_t* const first = &tables_[level].gaps[position - first_linked_];
+    return {first, first + length - key_sizes[level]};
+  }
 
-    const std::uint8_t* here = input_.data() + position_;
-    const std::size_t reach = std::min(format::max_offset, position_);
-    std::ptrdiff_t steps = 0;
-    for (std::size_t offset = *key + 1; offset <= reach; offset += *(key - offset) + 1) {
-      const std::size_t length = match_length(here, here - offset, limit);
-      credit_ -= 1 + static_cast<std::ptrdiff_t>(length / 32);
-      if (length >= needed) {
-        match_ = {length, offset};
-        return credit_ >= 0;
-      }
-      if (++steps == patience) {
-        const std::uint16_t* rarest = std::max_element(first_key, last_key + 1);
-        credit_ -= (last_key - first_key) / 8;
-        if (rarest != key) {
-          key = rarest;
-          offset = 0;
+  /// Whether the match at `offset` has the last two bytes of one that is longer than `length`.
+  [[gnu::always_inline]] static bool may_exceed(const std::uint8_t* here, std::size_t offset,
+                                                std::size_t length) {
+    const std::uint8_t* const probe = here + length - 1;
+    return format::load<std::uint16_t>(probe) == format::load<std::uint16_t>(probe - offset);
+  }
+
+  /// Improves on `match`, whose length is at least 2, as far as possible.
+  [[gnu::always_inline]] Match search(std::size_t position, Match match, std::size_t limit) {
+    const std::uint8_t* const here = input_.data() + position;
+    const std::size_t reach = std::min(format::max_offset, position);
+    while (match.length < limit) {
+      const Keys keys = keys_of(position, match.length + 1);
+      const std::uint16_t* const key = *keys.first > *keys.last ? keys.first : keys.last;
+      std::size_t offset = 0;
+      for (std::size_t steps = 0;; ++steps) {
+        offset += *(key - offset) + 1;
+        if (offset > reach) return match;
+        if (steps == free_steps) return search_on_credit(position, match, limit);
+        if (!may_exceed(here, offset, match.length)) continue;
+        const std::size_t length = match_length(here, here - offset, limit);
+        if (length > match.length) {
+          match = {length, offset};
+          break;
         }
       }
     }
-    return false;
+    return match;
   }
+
+  Match search_after_preparing(std::size_t position, Match known);
+  Match search_on_credit(std::size_t position, Match match, std::size_t limit);
+  void link_ahead(std::size_t position);
 
   ConstBytes input_;
   MatchFinderTables& tables_;
   SortedWindow sorted_;
-  unsigned hash_shift_;
+  unsigned hash_shift_ = 0;
   std::size_t first_linked_ = 0;  ///< The position of the first entry of the chains' `gaps`.
   std::size_t linked_ = 0;        ///< Positions from here on aren't in the chains yet.
+  /// Before this, the chains are in use and cover the longest possible match.
+  std::size_t ready_end_ = 0;
   std::ptrdiff_t credit_;
-  std::size_t position_ = 0;
-  Match match_;  ///< At `position_`.
+  std::size_t credited_ = 0;  ///< The bytes before this have earned their credit.
+
+  // The last match found. Its rest is a match at later positions.
+  std::size_t match_end_ = 0;
+  std::size_t match_offset_ = 0;
+  bool was_cut_ = false;  ///< It was as long as a match can be, and may go on.
 };
 
 }  // namespace pglz::encode

@@ -24,6 +24,8 @@ class SortedWindow {
 
   [[nodiscard]] bool covers(std::size_t position) const { return position < covered_end_; }
 
+  [[nodiscard]] std::size_t covered_end() const { return covered_end_; }
+
   /// Takes time in proportion to the distance from the last position asked for.
   Match longest_match(std::size_t position);
 

@@ -48,8 +48,8 @@ TEST_CASE("compress: empty buffers and bad options") {
 
 TEST_CASE("compress: the same bytes on every machine") {
   // Update these when a level's search changes on purpose. Level::postgres never changes.
-  constexpr std::array<std::uint32_t, all_levels.size()> expected = {2480710435, 823547916,
-                                                                     1277188901, 302838625};
+  constexpr std::array<std::uint32_t, all_levels.size()> expected = {970678004, 1385428072,
+                                                                     4018171101, 302838625};
   Random random(1);
   std::vector<Buffer> inputs;
   for (const std::size_t size : {100, 2000, 30'000, 200'000}) {
