@@ -1,6 +1,9 @@
 """100-byte reads at the start, middle and end of large values, by one pgbench client."""
 
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from statistics import fmean, geometric_mean
 
@@ -14,8 +17,21 @@ CONTENDERS = {"stock": (STOCK, "substr"), "drop-in": (DROPIN, "substr"),
 RIVALS = list(CONTENDERS)[1:]
 # A session's first transaction fills its caches and loads the extension.
 WARM_UP = 1
+# At the start the contenders differ by less than the noise, unless turns are many and short.
+START_ROUNDS_FACTOR = 5
 
 Rates = dict[str, dict[str, float]]
+
+
+@contextmanager
+def one_processor() -> Iterator[None]:
+    """Client and server never run at once, and waking another processor takes a varying time."""
+    allowed = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {max(allowed)})
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, allowed)
 
 
 def pgbench(cluster: Cluster, query: str, transactions: int) -> float:
@@ -53,11 +69,14 @@ def measure_value(plan: Plan, running: dict[str, Cluster], value: bytes | str) -
         cluster.sql("COPY value FROM STDIN (FORMAT binary)", binary_copy([data]))
         cluster.sql("VACUUM value")
     last = max(0, len(value) - LENGTH)
-    return {place: plan.best_rates({
-        name: contender(plan, running[server], f"{function}(v, {offset + 1}, {LENGTH})",
-                        value[offset:offset + LENGTH])
-        for name, (server, function) in CONTENDERS.items()})
-        for place, offset in zip(PLACES, [0, last // 2, last])}
+    rates = {}
+    for place, offset in zip(PLACES, [0, last // 2, last]):
+        turns = replace(plan, rounds=plan.rounds * START_ROUNDS_FACTOR) if offset == 0 else plan
+        rates[place] = turns.best_rates({
+            name: contender(turns, running[server], f"{function}(v, {offset + 1}, {LENGTH})",
+                            value[offset:offset + LENGTH])
+            for name, (server, function) in CONTENDERS.items()})
+    return rates
 
 
 def report(kind: str, results: list[tuple[str, bool, Rates]]) -> None:
@@ -79,7 +98,7 @@ def report(kind: str, results: list[tuple[str, bool, Rates]]) -> None:
 
 def run(plan: Plan) -> None:
     results: dict[str, list[tuple[str, bool, Rates]]] = {}
-    with clusters(plan.servers, [STOCK, DROPIN]) as running:
+    with one_processor(), clusters(plan.servers, [STOCK, DROPIN]) as running:
         running[STOCK].sql("CREATE EXTENSION pglz")
         for file in plan.files:
             data = file.read_bytes()
