@@ -23,6 +23,7 @@ add_executable(pglz-harness)
 target_link_libraries(pglz-harness PRIVATE harness)
 
 if(PGLZ_BENCHMARKS)
+  add_subdirectory(command)
   find_package(benchmark REQUIRED)
   add_executable(pglz-bench cases/main.cpp cases/slow_inputs.cpp)
   target_link_libraries(pglz-bench PRIVATE bench_support benchmark::benchmark)
