@@ -81,9 +81,17 @@ void File::read_at(std::uint64_t offset, MutableBytes buffer) const {
   }
 }
 
+// Linux locks a pipe's reader out while it copies from the writer, cache misses included. So a long
+// write goes one pipeful at a time, and each is fetched while the reader drains the one before.
 void File::write(std::string_view bytes) const {
+  constexpr std::size_t cache_line_size = 64;
+  const bool paced = S_ISFIFO(status_.st_mode) && bytes.size() > pipe_capacity;
   while (!bytes.empty()) {
-    const ssize_t count = ::write(descriptor_, bytes.data(), bytes.size());
+    const std::string_view part = paced ? bytes.substr(0, pipe_capacity) : bytes;
+    for (std::size_t at = 0; paced && at < part.size(); at += cache_line_size) {
+      __builtin_prefetch(&part[at], /*for writing*/ 0, /*into the second level*/ 2);
+    }
+    const ssize_t count = ::write(descriptor_, part.data(), part.size());
     if (count < 0) {
       recover_or_throw(POLLOUT);
     } else {

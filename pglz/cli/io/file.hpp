@@ -12,6 +12,9 @@
 
 namespace pglz::cli {
 
+/// What a Linux pipe holds.
+inline constexpr std::size_t pipe_capacity = std::size_t{64} * 1024;
+
 class File {
  public:
   /// Takes over `descriptor`, unless it is one of the three standard ones.

@@ -5,11 +5,11 @@
 #include <string_view>
 
 #include "io/buffer.hpp"
+#include "io/file.hpp"
 
 namespace pglz::cli {
 
-/// What a Linux pipe holds.
-inline constexpr std::size_t output_buffer_size = std::size_t{64} * 1024;
+inline constexpr std::size_t output_buffer_size = pipe_capacity;
 
 /// Small pieces gather in the buffer. A large one tops it up, so that no short write is made, and
 /// the rest goes out from where it lies. `Sink::write` takes all of a std::string_view.
