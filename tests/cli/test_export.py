@@ -111,7 +111,7 @@ class Formats(ExportTest):
 
     def test_inputs_without_rows(self) -> None:
         for empty in (b"", b"chunk_id,chunk_seq,chunk_data\n", as_binary([])):
-            self.assertIn("0 values", self.export(empty, {}))
+            self.assertIn("0 values", self.export(empty, {}, "-q"))
         for other, message in ((b"name,age\nx,3\n", "found no row"), (noise(999), "found no row"),
                                (gzip.compress(b"1"), "gzip -dc"),
                                (as_binary(ROWS).replace(b"\r\n", b"\n"), "converts text")):
@@ -139,9 +139,9 @@ class Verdicts(ExportTest):
             ([(5, 0, RAW[:1000]), (5, 1, b"x")], "chunk 0 has 1000 bytes", 1000),
             ([first, (5, 1, bytes(1997))], "chunk 1 has 1997 bytes", 1996))
         for rows, message, kept in cases:
-            for spell in (as_text, as_binary):
+            for dump in (as_text(rows + ROWS).encode(), as_binary(rows + ROWS)):
                 files = {**FILES, "5.incomplete": RAW[:kept]} if kept else FILES
-                self.assertIn(message, self.export(spell(rows + ROWS), files, status=1))
+                self.assertIn(message, self.export(dump, files, status=1))
 
     def test_a_compressed_value_without_its_last_chunk_can_be_salvaged(self) -> None:
         self.export(as_text(rows_of({10: PGLZ[:3992]})), {"10.doubtful": PGLZ[:3992]}, status=1)
@@ -157,6 +157,10 @@ class Verdicts(ExportTest):
                      "5\t0\t\\\\x61\tmore", "\\N\t0\t\\\\x61", "5x\t0\t\\\\x61", "x" * 7_000_000):
             self.assertIn("line 7: ", self.export(as_text(ROWS) + line + "\n", FILES, status=1))
 
+    def test_an_id_that_a_spreadsheet_has_rounded_is_named(self) -> None:
+        self.assertIn("line 7: chunk_id is '1.6E+04'",
+                      self.export(as_text(ROWS) + "1.6E+04\t0\t\\\\x61\n", FILES, status=1))
+
     def test_a_dump_that_is_cut_gives_no_short_file_a_good_name(self) -> None:
         rows = sorted(ROWS)
         text, binary = as_text(rows).encode(), as_binary(rows)
@@ -165,6 +169,7 @@ class Verdicts(ExportTest):
                            (text[:-last_line - 1], 3992), (binary[:-9], 3992),
                            (binary[:-2 - 108 - 22], 3992)):
             self.export(dump, {"10": FILES["10"], "4000000000.incomplete": RAW[:kept]}, status=1)
+        self.export(as_binary(rows[3:4])[:-2], {"4000000000.incomplete": RAW[:1996]}, status=1)
         # Decoding shows that a compressed value is whole.
         self.export(as_text(rows[::-1])[:-1], FILES)
 

@@ -12,7 +12,7 @@ METHODS = ("pglz", "lz4") if WITH_LZ4 else ("pglz",)
 AWKWARD = b"\"quoted\", 'too'; a|b \\x41 \\\\101 \\N\t\r\n"
 # Short, plain, compressed inline, and then out of line with and without compression.
 INLINE = [b"tiny", prose(500), prose(2500), bytes(100_000)]
-EXTERNAL = [prose(20_000), prose(300_000), noise(5000), noise(3992, 2),
+EXTERNAL = [prose(20_000), prose(60_000), noise(5000), noise(3992, 2),
             AWKWARD + noise(4000, 3) + AWKWARD]
 
 
@@ -116,8 +116,8 @@ class Dumps(CommandTest):
 
     def test_psqls_own_tables(self) -> None:
         rows = toast_rows("pglz")
-        for flags in ([], ["-A"], ["-t"], ["--csv"], ["-P", "border=2"]):
-            self.assertTrue(self.exported(psql(*flags, "-c", rows)) == EXTERNAL, flags)
+        for flags in ("", "-A", "-t", "--csv", "-P border=2"):
+            self.assertTrue(self.exported(psql(*flags.split(), "-c", rows)) == EXTERNAL, flags)
 
     def test_text_and_jsonb(self) -> None:
         for table, as_bytes in (("texts", "convert_to(v, 'UTF8')"), ("documents", "v::bytea")):

@@ -68,12 +68,20 @@ class TextDump {
     if (const auto named = parse_header(fields_)) {
       columns_ = *named;
     } else if (!is_remark(line) || lacks_only_id()) {
-      complain("there is no chunk_id", true);
+      complain(not_a_number("chunk_id", columns_.id), true);
     }
   }
 
   [[nodiscard]] std::optional<std::uint64_t> number_in(std::size_t column) const {
     return column < fields_.size() ? parse_number(fields_[column]) : std::nullopt;
+  }
+
+  [[nodiscard]] std::string not_a_number(const char* name, std::size_t column) const {
+    constexpr std::size_t max_shown = 24;
+    std::string shown(column < fields_.size() ? fields_[column].text.substr(0, max_shown) : "");
+    std::replace_if(
+        shown.begin(), shown.end(), [](char c) { return c < ' ' || c > '~'; }, '?');
+    return std::string(name) + " is '" + shown + "', which is no plain whole number in its range";
   }
 
   [[nodiscard]] bool lacks_only_id() const {
@@ -87,10 +95,10 @@ class TextDump {
 
     if (fields_.size() != columns_.count) {
       complain("the row has " + count_of(fields_.size(), "column") + " and not " +
-                   std::to_string(columns_.count),
+                   std::to_string(columns_.count) + "; other columns need a header line",
                !ended);
     } else if (row.number == Row::no_number) {
-      complain("chunk_seq is NULL or no chunk's number", !ended);
+      complain(not_a_number("chunk_seq", columns_.number), !ended);
     } else if (!parse_bytea(fields_[columns_.data], dialect_, bytes_) ||
                bytes_.size() > max_chunk_size) {
       complain(ended ? "chunk_data is NULL or malformed" : "the dump is cut short", !ended);

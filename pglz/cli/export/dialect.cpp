@@ -129,7 +129,7 @@ Dialect detect_dialect(std::string_view sample, const Options& options) {
   }
   if (best.score() == 0) {
     const std::string advice = archive_advice(sample);
-    throw BadValue("found no row of chunk_id, chunk_seq and chunk_data; " +
+    throw BadValue("found no row of two whole numbers and a bytea; " +
                    (advice.empty() ? "export reads the output of `COPY (SELECT * FROM "
                                      "pg_toast.pg_toast_N) TO`"
                                    : advice));

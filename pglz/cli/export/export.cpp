@@ -1,5 +1,8 @@
 // pglz export: sorts the dump's rows, then joins each value's chunks and hands it to a thread.
 #include <sys/stat.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 #include <algorithm>
 #include <array>
@@ -46,10 +49,11 @@ class Survey final : public RowSink {
   /// Each chunk but a value's first follows a full one. So the table's chunk size is the largest
   /// that about as many rows have. 0 if there is none.
   [[nodiscard]] std::size_t chunk_size() const {
-    for (auto size = rows_of_size_.rbegin(); size != rows_of_size_.rend(); ++size) {
-      if (later_chunks_ != 0 && size->second * 2 >= later_chunks_) return size->first;
+    std::size_t largest = 0;
+    for (const auto& [size, rows] : rows_of_size_) {
+      if (later_chunks_ != 0 && rows * 2 >= later_chunks_) largest = size;
     }
-    return 0;
+    return largest;
   }
 
   [[nodiscard]] RowSorter& sorter() { return sorter_; }
@@ -146,6 +150,16 @@ void read_dump(Reader& dump, const Options& options, RowSink& sink) {
   }
 }
 
+// Left to itself, glibc raises both limits to fit the blocks that it sees freed, and each thread
+// then keeps up to 64 MB that it doesn't use.
+void return_large_blocks_at_once() {
+#ifdef __GLIBC__
+  constexpr int large_block = 1 << 20;
+  ::mallopt(M_MMAP_THRESHOLD, large_block);
+  ::mallopt(M_TRIM_THRESHOLD, large_block);
+#endif
+}
+
 unsigned thread_count(const Options& options) {
   const unsigned wanted =
       options.threads != 0 ? options.threads : std::thread::hardware_concurrency();
@@ -155,6 +169,7 @@ unsigned thread_count(const Options& options) {
 }  // namespace
 
 bool run_export(const Options& options) {
+  return_large_blocks_at_once();
   const File dump = File::open_input(options.input);
   const Destination destination = prepare_folder(options.output, dump);
   Progress progress(options);
@@ -203,7 +218,8 @@ bool run_export(const Options& options) {
   if (survey.complaints() != 0) {
     summary += "; " + count_of(survey.complaints(), "fault") + " in the dump";
   }
-  if (!ok || !options.quiet) tell(summary);
+  // An empty table has an empty dump, but so has a psql that failed.
+  if (!ok || !options.quiet || survey.bytes() == 0) tell(summary);
   return ok;
 }
 

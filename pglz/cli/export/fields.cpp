@@ -38,7 +38,7 @@ std::string_view bare(std::string_view text) {
 bool parse_hex(std::string_view text, std::string& bytes) {
   text = bare(text);
   const std::size_t x = text.find_first_not_of('\\');
-  if (x != npos && x <= 2 && (text[x] == 'x' || text[x] == 'X')) text.remove_prefix(x + 1);
+  if (x <= 2 && (text[x] == 'x' || text[x] == 'X')) text.remove_prefix(x + 1);
   bytes.resize(text.size() / 2);
   return !text.empty() && decode_hex_pairs(text, bytes.data()) * 2 == text.size();
 }

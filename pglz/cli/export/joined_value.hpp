@@ -42,7 +42,9 @@ class JoinedValue {
   [[nodiscard]] const std::string& fault() const { return fault_; }
   [[nodiscard]] bool had_repeats() const { return had_repeats_; }
   /// Whether another chunk could follow the last.
-  [[nodiscard]] bool ends_with_full_chunk() const { return last_size_ == chunk_size_; }
+  [[nodiscard]] bool ends_with_full_chunk() const {
+    return last_size_ == (chunk_size_ != 0 ? chunk_size_ : toast::default_chunk_size);
+  }
   [[nodiscard]] bool last_row_may_be_cut() const { return last_row_may_be_cut_; }
 
   [[nodiscard]] std::unique_ptr<Reader> read();

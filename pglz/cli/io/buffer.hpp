@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <cstring>
 #include <new>
 #include <string_view>
 #include <utility>
@@ -44,9 +43,9 @@ class Buffer {
   }
 
   void append(std::string_view bytes) {
-    if (bytes.empty()) return;
-    resize(size_ + bytes.size());
-    std::memcpy(data_ + size_ - bytes.size(), bytes.data(), bytes.size());
+    const std::size_t start = size_;
+    resize(start + bytes.size());
+    if (data_ != nullptr) bytes.copy(data_ + start, bytes.size());
   }
 
  private:

@@ -7,6 +7,8 @@
 
 namespace pglz::cli {
 
+Reader::~Reader() = default;
+
 void Reader::refill(std::size_t wanted) {
   std::size_t size = buffer_.size() - start_;
   if (size != 0) std::memmove(buffer_.data(), buffer_.data() + start_, size);

@@ -19,7 +19,7 @@ class Reader {
   explicit Reader(std::size_t piece_size = default_piece_size) : max_piece_size_(piece_size) {}
   Reader(const Reader&) = delete;
   Reader& operator=(const Reader&) = delete;
-  virtual ~Reader() = default;
+  virtual ~Reader();
 
   /// The next `wanted` bytes or more; fewer only if the input ends. Valid until the next peek().
   std::string_view peek(std::size_t wanted = 1) {
