@@ -40,7 +40,7 @@ class BalancedParser {
   static constexpr std::size_t ways = 4;
   static constexpr unsigned way_bits = 64 / ways;
 
-  /// A rating orders matches by length, and then prefers the farther, which decodes faster.
+  /// A rating holds a length above an offset, so that one maximum picks both.
   static constexpr unsigned offset_bits = std::bit_width(format::max_offset);
 
   struct Taker {

@@ -12,6 +12,8 @@
 
 namespace pglz {
 
+/// Output is the same on every machine, except as CharSign says. Only that of Level::postgres is
+/// also the same in every release.
 enum class Level : int {
   fast = 0,
   balanced = 1,
@@ -39,6 +41,7 @@ enum class CharSign : int { platform = 0, signed_char = 1, unsigned_char = 2 };
 struct CompressOptions {
   Level level = Level::balanced;
   /// With a strategy, compression ends in Status::gave_up where its rules say so. Without, never.
+  /// At every level, `first_success_by` is about the first match that PostgreSQL would find.
   std::optional<Strategy> strategy{};
   /// If not 0, no match reaches across a multiple of this many input bytes. Not for
   /// Level::postgres.
@@ -54,6 +57,7 @@ LIBPGLZ_API std::size_t compress_bound(std::size_t input_size) noexcept;
 
 /// Writes a stream of `size` bytes to the start of `output`, or reports Status::output_too_small.
 /// The rest of `output` is unspecified. Input and output must not overlap.
+/// Level::best allocates up to 17 MiB; the other levels take up to 56 KB of stack instead.
 LIBPGLZ_API Result compress(ConstBytes input, MutableBytes output,
                             const CompressOptions& options = {}) noexcept;
 
