@@ -41,8 +41,14 @@ class FastParser {
       if (length < format::min_match) [[unlikely]] {
         return 0;
       }
-      items.put_literals(batch.bytes + covered, index - covered);
-      items.put_match({length, offset});
+      // A hash collision often hides a match's first byte. Take that back from the literals.
+      std::size_t growth = 0;
+      if (batch.position + index > offset && length < format::max_match) [[likely]] {
+        const std::uint8_t* const before = batch.bytes + index - 1;
+        growth = std::size_t{index > covered} & std::size_t{*before == *(before - offset)};
+      }
+      items.put_literals(batch.bytes + covered, index - growth - covered);
+      items.put_match({length + growth, offset});
       covered = index + length;
       return length;
     }

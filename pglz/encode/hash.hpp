@@ -26,9 +26,7 @@ template <class Slots>
                                                    typename Slots::value_type value) {
   constexpr std::size_t fewest = 64;
   const std::size_t count = 4 * std::bit_floor(std::min(input_size | fewest / 4, slots.size() / 4));
-  for (std::size_t first = 0; first < count; first += fewest) {
-    for (std::size_t i = 0; i < fewest; ++i) slots[first + i] = value;
-  }
+  for (std::size_t i = 0; i < count; ++i) slots[i] = value;
   return 64 - std::countr_zero(count);
 }
 
