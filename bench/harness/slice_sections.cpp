@@ -26,21 +26,25 @@ void add_speedups(Trial& trial, const std::vector<Reader>& readers, const Reads&
   for (std::size_t i = 1; i < times.size(); ++i) row.push_back(times[0] / times[i]);
 }
 
-/// Times each read alone. Appends our speed times PostgreSQL's twice: as the geometric mean over the
-/// reads, and for their total time, which the slowest of them decides.
-void add_speedups_by_position(Trial& trial, const Reader& ours, const Reads& reads,
-                              std::vector<double>& row) {
+/// Times each read alone. Appends our speed times PostgreSQL's as the geometric mean over the
+/// reads, and for their total time, which the slowest of them decides. Returns it for the last
+/// read.
+double add_speedups_by_position(Trial& trial, const Reader& ours, const Reads& reads,
+                                std::vector<double>& row) {
+  double last = 0;
   double log_sum = 0;
   double postgres_total = 0;
   double our_total = 0;
   for (const Read& read : reads) {
     const std::vector<double> times = race_readers(trial, {postgres_reader(), ours}, {read});
-    log_sum += std::log(times[0] / times[1]);
+    last = times[0] / times[1];
+    log_sum += std::log(last);
     postgres_total += times[0];
     our_total += times[1];
   }
   row.push_back(std::exp(log_sum / static_cast<double>(reads.size())));
   row.push_back(postgres_total / our_total);
+  return last;
 }
 
 Reads part_of_file(const Packed& whole, Part part) {
@@ -60,17 +64,27 @@ void measure_slices(Trial& trial) {
   const Table table{
       "slices",
       "Reading 100 bytes of a whole file",
-      "Speed on PostgreSQL's stream, times that of its partial decode. Middle and suffix are read at "
+      "Speed on PostgreSQL's stream, times that of its partial decode. Middle and suffix are read "
+      "at "
       "eight positions: \"mean\" is the geometric mean of their ratios, and \"total\" the ratio of "
       "their total times. Indexed reads are all over the file.",
-      {{"prefix", "x"}, {"middle", "mean"}, {"middle", "total"}, {"suffix", "mean"}, {"suffix", "total"}, {"indexed", "x"}}};
+      {{"prefix", "x"},
+       {"middle", "mean"},
+       {"middle", "total"},
+       {"suffix", "mean"},
+       {"suffix", "total"},
+       {"suffix", "true end"},
+       {"indexed", "x"}}};
   const auto whole = trial.postgres_streams(whole_file);
   if (whole->values().empty()) return trial.add_row(table, {});
 
   std::vector<double> row;
-  add_speedups(trial, {postgres_reader(), our_reader(Part::prefix)}, part_of_file(*whole, Part::prefix), row);
+  add_speedups(trial, {postgres_reader(), our_reader(Part::prefix)},
+               part_of_file(*whole, Part::prefix), row);
   for (const Part part : {Part::middle, Part::suffix}) {
-    add_speedups_by_position(trial, our_reader(part), part_of_file(*whole, part), row);
+    const double last =
+        add_speedups_by_position(trial, our_reader(part), part_of_file(*whole, part), row);
+    if (part == Part::suffix) row.push_back(last);
   }
   add_speedups(trial, {postgres_reader(), indexed_reader(whole->stream(0), whole->values()[0])},
                anywhere(whole->stream(0), whole->values()[0], indexed_reads), row);

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "decode/advance.hpp"
+#include "format/items.hpp"
 
 namespace pglz::decode {
 
@@ -36,6 +38,29 @@ ConstBytes WindowDecoder::decode(ConstBytes& input, std::size_t limit, const voi
     }
   }
   return {buffer_.data() + begin, filled_ - begin};
+}
+
+void WindowDecoder::skip_run(ConstBytes& input, std::size_t limit) {
+  if (status_ != Status::ok || held_size_ != 0 || filled_ < history_size) return;
+  const std::uint8_t* const history = &buffer_[filled_ - history_size];
+  if (point_.pending.length > limit || std::memcmp(history, history + 1, history_size - 1) != 0)
+    return;
+
+  std::size_t skipped = std::exchange(point_.pending.length, 0);
+  const std::uint8_t* end = input.data();
+  format::ControlBits control = point_.control;
+  format::ItemReader items(input, control);
+  // A literal has offset 0, like a damaged match. Both are left to the decoder.
+  for (format::Item item; items.next(item) && item.offset != 0 && item.length <= limit - skipped;) {
+    skipped += item.length;
+    end = items.position();
+    control = items.control();
+  }
+  const auto used = static_cast<std::size_t>(end - input.data());
+  input = input.subspan(used);
+  point_.input_position += used;
+  point_.output_position += skipped;
+  point_.control = control;
 }
 
 void WindowDecoder::make_room() {

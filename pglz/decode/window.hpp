@@ -36,6 +36,10 @@ class WindowDecoder {
   /// If the caller is going to copy the result to `destination`, that is prefetched meanwhile.
   ConstBytes decode(ConstBytes& input, std::size_t limit, const void* destination = nullptr);
 
+  /// Passes over up to `limit` bytes of output if they only continue a long run of one byte. While
+  /// the whole history is that byte, so is every match, and nothing has to be copied.
+  void skip_run(ConstBytes& input, std::size_t limit);
+
   /// Damage, once met, is final.
   [[nodiscard]] Status status() const { return status_; }
   /// The status if the input ends here.

@@ -10,7 +10,7 @@ namespace {
 using decode::Scanner;
 
 /// Stretches double between these sizes. The first is about a TOAST chunk, and the last is what one
-/// fetch can hold. They grow beyond it only while resynchronising fails.
+/// fetch can hold. They also double while resynchronising fails.
 constexpr std::size_t first_stretch = 1900;
 constexpr std::size_t usual_stretch = Reader::max_view - decode::Batch::read_margin;
 
@@ -80,7 +80,9 @@ bool BlockWalk::push_block(std::size_t position, std::size_t limit) {
 bool BlockWalk::stack_earlier_stretch() {
   const std::size_t end = input_position_;
   if (end == 0) return false;
-  stretch_ = std::clamp(2 * stretch_, first_stretch, usual_stretch);
+  // A walk that has come far can afford longer stretches, and so resynchronises less often.
+  const std::size_t long_stretch = reader_.in_memory() ? (reader_.size() - end) / 8 : 0;
+  stretch_ = std::clamp(2 * stretch_, first_stretch, std::max(usual_stretch, long_stretch));
 
   std::size_t start = 0;
   for (std::size_t stretch = stretch_; stretch < end; stretch += std::min(stretch, end - stretch)) {

@@ -13,7 +13,7 @@ inline constexpr std::uint64_t decode_input_byte = 2;
 inline constexpr std::uint64_t output_bytes_per_cycle = 8;
 inline constexpr std::uint64_t measure_input_byte = 1;
 inline constexpr std::uint64_t parse_input_byte = 1;
-inline constexpr std::uint64_t resync_group = 50;
+inline constexpr std::uint64_t resync_group = 40;
 /// Following one wanted byte through one item.
 inline constexpr std::uint64_t hop = 20;
 }  // namespace cost

@@ -11,14 +11,17 @@ void ForwardDecoder::restart(const decode::ResumePoint& point, ConstBytes histor
   window_.start(point, history);
 }
 
-ConstBytes ForwardDecoder::next(std::size_t end, std::size_t input_end) {
+ConstBytes ForwardDecoder::next(std::size_t begin, std::size_t end, std::size_t input_end) {
+  // Bounds the time between two polls of the cancel function.
+  constexpr std::size_t max_skip = std::size_t{16} << 20U;
   while (position() < end && reader_.keep_going(input_position_)) {
     const std::size_t wanted = end - position();
     ConstBytes input =
         reader_.view_ahead(input_position_, 1, prefix_input_bound(wanted, reader_.size()));
     input = input.first(std::min(input.size(), input_end - input_position_));
     const std::size_t offered = input.size();
-    const ConstBytes output = window_.decode(input, wanted);
+    if (position() < begin) window_.skip_run(input, std::min(begin - position(), max_skip));
+    const ConstBytes output = window_.decode(input, end - position());
     input_position_ += offered - input.size();
     if (!output.empty()) return output;
 
@@ -30,14 +33,14 @@ ConstBytes ForwardDecoder::next(std::size_t end, std::size_t input_end) {
 }
 
 bool ForwardDecoder::skip_to(std::size_t end) {
-  while (!next(end).empty()) {
+  while (!next(end, end, SIZE_MAX).empty()) {
   }
   return position() >= end;
 }
 
 bool ForwardDecoder::skip_to_group(std::size_t input_end) {
   if (input_position_ >= input_end) restart();
-  while (!next(SIZE_MAX, input_end).empty()) {
+  while (!next(SIZE_MAX, SIZE_MAX, input_end).empty()) {
   }
   return !reader_.failed() && position() != SIZE_MAX;
 }
@@ -45,7 +48,7 @@ bool ForwardDecoder::skip_to_group(std::size_t input_end) {
 std::size_t ForwardDecoder::read(std::size_t offset, MutableBytes output) {
   if (position() > offset) restart();
   const std::size_t end = offset + std::min(output.size(), SIZE_MAX - offset);
-  for (ConstBytes piece = next(end); !piece.empty(); piece = next(end)) {
+  for (ConstBytes piece; !(piece = next(offset, end, SIZE_MAX)).empty();) {
     if (position() <= offset) continue;
     const std::size_t filled = position() - offset;
     const ConstBytes wanted = piece.last(std::min(piece.size(), filled));

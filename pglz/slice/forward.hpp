@@ -19,8 +19,7 @@ class ForwardDecoder {
 
   /// The next piece of output, ending at output position `end` or before. Empty once `end` or the
   /// end of the stream is reached, and after a failure.
-  /// It takes no input from `input_end` on, which must be the start of a group.
-  ConstBytes next(std::size_t end, std::size_t input_end = SIZE_MAX);
+  ConstBytes next(std::size_t end) { return next(0, end, SIZE_MAX); }
 
   /// Decodes up to output position `end` and drops the bytes. Returns whether it got there.
   bool skip_to(std::size_t end);
@@ -37,6 +36,10 @@ class ForwardDecoder {
   [[nodiscard]] std::size_t input_position() const { return input_position_; }
 
  private:
+  /// Output before position `begin` may be left out. No input is taken from `input_end` on, which
+  /// must be the start of a group.
+  ConstBytes next(std::size_t begin, std::size_t end, std::size_t input_end);
+
   Reader& reader_;
   /// The first stream byte that the window has not taken.
   std::size_t input_position_ = 0;

@@ -16,7 +16,7 @@ constexpr std::size_t min_scan_distance = std::size_t{256} * 1024;
 
 /// With this much output for each input byte, scanning is hardly faster than decoding, and a trace
 /// usually goes all the way to the start.
-constexpr std::size_t repetitive_ratio = 7;
+constexpr std::size_t repetitive_ratio = 5;
 
 /// What a read from the end may lose against decoding; 0 if it isn't worth trying.
 std::uint64_t allowance_from_end(const Reader& reader, std::size_t distance, std::size_t raw_size) {

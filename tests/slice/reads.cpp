@@ -162,6 +162,22 @@ TEST_CASE("streams that never resynchronise") {
   }
 }
 
+TEST_CASE("long runs of one byte, which are passed over without copying") {
+  for (std::uint64_t seed = 0; seed < 30; ++seed) {
+    CAPTURE(seed);
+    Random random(seed);
+    StreamBuilder value;
+    while (value.raw.size() < 400'000) {
+      value.literals(random.between(1, 3), random);
+      // The run is just about a window long when matches start to reach anywhere in the window.
+      extend(value, value.raw.size() + random.between(3800, 4400),
+             {.match_percent = 100, .max_offset = 1}, random);
+      extend(value, value.raw.size() + random.size(17), {.match_percent = 100}, random);
+    }
+    check_slices(value.stream, value.raw, 20, random);
+  }
+}
+
 TEST_CASE("a chain that reaches byte 0") {
   Random random(3);
   StreamBuilder value;
