@@ -75,11 +75,12 @@ class Scanner {
         tables.offsets[end + i] = table.enter(batch.bytes + end + i, batch.position + end + i);
       }
     }
+    const std::size_t valid_size = end / 8;
 #pragma GCC unroll 2
-    for (std::size_t i = 0; i < end / 8; ++i) {
+    for (std::size_t i = 0; i < valid_size; ++i) {
       tables.valid[i] = Compare::in_range(&tables.offsets[8 * i], format::max_offset);
     }
-    format::store(&tables.valid[end / 8], UINT64_MAX);
+    format::store(&tables.valid[valid_size], UINT64_MAX);
   }
 
   /// With every position entered beforehand, literals are skipped without a branch.
