@@ -18,9 +18,9 @@ namespace pglz::decode {
 template <class Copy>
 [[gnu::noinline]] bool decode_items(Cursor& cursor, const std::uint8_t* stop) {
   constexpr std::size_t short_copy = 16;
-  // One turn reads a control byte, a block of literals, and a tag that starts inside the block.
-  constexpr std::ptrdiff_t input_margin = 1 + (format::items_per_group - 1) + format::long_tag_size;
-  // It writes the literals and a short copy. Any other match checks for itself.
+  // The most that one turn reads is seven literals and a long tag.
+  constexpr std::ptrdiff_t input_margin = (format::items_per_group - 1) + format::long_tag_size;
+  // It writes those literals and a short copy. Any other match checks for itself.
   constexpr std::ptrdiff_t output_margin = (format::items_per_group - 1) + short_copy;
   if (cursor.in_end - cursor.in < input_margin || cursor.out_end - cursor.out < output_margin) {
     return false;
@@ -62,8 +62,10 @@ template <class Copy>
       if (is_long) length += in[2];
       if (static_cast<std::size_t>(cursor.out_end - out) < length + max_overrun) [[unlikely]]
         break;
-      simd::prefetch<128>(out, ahead);
-      if (length > 128) simd::prefetch<192>(out, ahead + 128);
+      // Prefetching for a typical long match needs no branch.
+      constexpr std::size_t typical = 128;
+      simd::prefetch<typical>(out, ahead);
+      if (length > typical) simd::prefetch<format::max_match - typical>(out, ahead + typical);
       copy_match<Copy>(out, offset, length);
       in += is_long ? format::long_tag_size : format::short_tag_size;
     }

@@ -6,8 +6,8 @@
 namespace pglz::decode {
 namespace {
 
-/// Calls `on_tag(literals, count, tag)` for each tag, and `on_literals(literals, count)` for the
-/// literals that end a group. Returns the end of the last group.
+/// Calls `on_literals(bytes, count)` before each tag and at the end of each group, and
+/// `on_tag(tag)`. Returns the end of the last group.
 template <class OnLiterals, class OnTag>
 const std::uint8_t* walk_groups(const std::uint8_t* in, const std::uint8_t* stop,
                                 const OnLiterals& on_literals, const OnTag& on_tag) {

@@ -6,7 +6,6 @@
 
 #include "decode/batch.hpp"
 #include "decode/cursor.hpp"
-#include "format/format.hpp"
 #include "simd/kernel.hpp"
 
 namespace pglz::decode {
@@ -30,8 +29,8 @@ extern const KernelFunctions ssse3_kernel;
 extern const KernelFunctions avx2_kernel;
 extern const KernelFunctions neon_kernel;
 
-/// No kernel does anything with less input than this.
-inline constexpr std::ptrdiff_t min_kernel_input = format::items_per_group + format::long_tag_size;
+/// With less input than this, calling a kernel costs more than it saves.
+inline constexpr std::ptrdiff_t min_kernel_input = 16;
 
 inline const KernelFunctions& active_functions() {
   switch (simd::active_kernel()) {

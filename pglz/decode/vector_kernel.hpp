@@ -14,6 +14,9 @@
 
 namespace pglz::decode {
 
+// A gear says how a batch is replayed and how the next is parsed. `overrun` is how far a replay may
+// write beyond the batch's output.
+
 /// For text, code and barely compressible data: matches are short, and runs may be long.
 struct ShortMatches {
   static constexpr bool many_long_tags = false;
@@ -64,8 +67,9 @@ class VectorKernel {
 
   static void decode(Cursor& cursor) {
     if (cursor.in_end - cursor.in >= min_batch_start &&
-        cursor.out_end - cursor.out >= min_batch_start)
+        cursor.out_end - cursor.out >= min_batch_start) {
       decode_stretches(cursor);
+    }
     decode_items<Copy>(cursor, cursor.in_end);
   }
 

@@ -21,7 +21,7 @@ struct ReadOptions {
   /// An index of this stream.
   const SeekIndex* index = nullptr;
   /// Working memory, of any alignment. If empty, the read may allocate slice_scratch_size() bytes.
-  /// With less than that, or if allocation fails, it is slower and still right.
+  /// With less than that, or if allocation fails, it may be slower, and is still right.
   MutableBytes scratch{};
   Cancel cancel{};
 };
