@@ -124,7 +124,8 @@ class Scanner {
       const std::size_t length =
           offset - 1 < format::max_offset ? taker.take(batch, index, offset) : 0;
       if (length == 0) {
-        index += stride;
+        // Strides alone find only offsets that are their multiples; a few single steps find any.
+        index += index < max_stride ? 1 : stride;
         continue;
       }
       enter(index + 1);

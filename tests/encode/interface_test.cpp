@@ -48,7 +48,7 @@ TEST_CASE("compress: empty buffers and bad options") {
 
 TEST_CASE("compress: the same bytes on every machine") {
   // Update these when a level's search changes on purpose. Level::postgres never changes.
-  constexpr std::array<std::uint32_t, all_levels.size()> expected = {3410045995, 1385428072,
+  constexpr std::array<std::uint32_t, all_levels.size()> expected = {3980926374, 27084610,
                                                                      4018171101, 302838625};
   Random random(1);
   std::vector<Buffer> inputs;

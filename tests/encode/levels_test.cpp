@@ -93,6 +93,17 @@ TEST_CASE("levels: noise at the start doesn't spoil the rest") {
   }
 }
 
+TEST_CASE("levels: after a long stretch of noise, repeats are found at any offset") {
+  Random random(8);
+  for (const std::size_t period : {101, 1001, 3003}) {
+    Buffer input = make_input(Shape::noise, 50'000, random);
+    while (input.size() < 100'000) input.push_back(input[input.size() - period]);
+    for (const Level level : new_levels) {
+      CHECK(compressed(input, {.level = level}).size() < compress_bound(55'000));
+    }
+  }
+}
+
 TEST_CASE("levels: any capacity that is too small is refused cleanly") {
   Random random(5);
   GuardedMemory memory;
