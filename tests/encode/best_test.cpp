@@ -12,16 +12,22 @@
 namespace pglz::test {
 namespace {
 
-/// Tries every offset at every position.
-std::vector<std::size_t> longest_matches(ConstBytes input) {
-  std::vector<std::size_t> longest(input.size());
-  for (std::size_t offset = 1; offset <= 4095 && offset < input.size(); ++offset) {
+/// Tries every offset at every position. Sanitizers would spend most of the suite's time here.
+[[gnu::no_sanitize("address", "undefined")]] void try_offsets(const std::uint8_t* input,
+                                                              std::size_t size,
+                                                              std::size_t* longest) {
+  for (std::size_t offset = 1; offset <= 4095 && offset < size; ++offset) {
     std::size_t run = 0;
-    for (std::size_t i = input.size() - 1; i >= offset; --i) {
-      run = input[i] == input[i - offset] ? std::min<std::size_t>(run + 1, 273) : 0;
-      longest[i] = std::max(longest[i], run);
+    for (std::size_t i = size - 1; i >= offset; --i) {
+      run = (run < 273 ? run + 1 : run) * (input[i] == input[i - offset] ? 1 : 0);
+      longest[i] = run > longest[i] ? run : longest[i];
     }
   }
+}
+
+std::vector<std::size_t> longest_matches(ConstBytes input) {
+  std::vector<std::size_t> longest(input.size());
+  try_offsets(input.data(), input.size(), longest.data());
   return longest;
 }
 

@@ -46,7 +46,8 @@ void append_piece(Buffer& input, Shape shape, std::size_t letters, Random& rando
       return input.resize(input.size() + random() % 60);
     }
     case Shape::runs: {
-      const std::size_t length = 1 + random() % pick({5, 40, 600}, random);
+      const std::size_t longest = pick({5, 40, 600}, random);
+      const std::size_t length = 1 + random() % longest;
       return input.resize(input.size() + length, random() % (letters * letters));
     }
     case Shape::short_copies: {

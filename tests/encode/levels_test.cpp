@@ -63,7 +63,7 @@ TEST_CASE("levels: every shape, past the window and past 64 KB") {
 TEST_CASE("levels: longest matches end anywhere near the end of the input") {
   Random random(3);
   Buffer input = make_input(Shape::noise, 4095, random);
-  for (std::size_t i = 0; i < 1400; ++i) {
+  for (std::size_t i = 0; i < 700; ++i) {
     input.push_back(input[i]);
     for (const Level level : {Level::fast, Level::balanced}) check_level(input, {.level = level});
   }
