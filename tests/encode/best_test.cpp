@@ -13,9 +13,9 @@ namespace pglz::test {
 namespace {
 
 /// Tries every offset at every position. Sanitizers would spend most of the suite's time here.
-[[gnu::no_sanitize("address", "undefined")]] void try_offsets(const std::uint8_t* input,
-                                                              std::size_t size,
-                                                              std::size_t* longest) {
+__attribute__((no_sanitize("address", "undefined"))) void try_offsets(const std::uint8_t* input,
+                                                                      std::size_t size,
+                                                                      std::size_t* longest) {
   for (std::size_t offset = 1; offset <= 4095 && offset < size; ++offset) {
     std::size_t run = 0;
     for (std::size_t i = size - 1; i >= offset; --i) {
