@@ -22,13 +22,16 @@ constexpr std::size_t repetitive_ratio = 5;
 std::uint64_t allowance_from_end(const Reader& reader, std::size_t distance, std::size_t raw_size) {
   const std::size_t size = reader.size();
   // An unknown raw size is at least 8/9 of the stream's.
-  if (distance > (raw_size != unknown_size ? raw_size : size) / 2) return 0;
+  const std::size_t value_size = raw_size != unknown_size ? raw_size : size;
+  if (distance > value_size / 2) return 0;
 
   if (reader.in_memory()) {
+    // Tracing text costs as much as decoding 256 KB of it, so a smaller value could only lose.
+    constexpr std::size_t small_value = std::size_t{300} * 1024;
     // Resynchronising and tracing through the last two blocks cost about this much.
     constexpr std::uint64_t shortest_trace = 12'000;
     const std::uint64_t allowance = trace_allowance(size);
-    return allowance >= shortest_trace ? allowance : 0;
+    return value_size > small_value && allowance >= shortest_trace ? allowance : 0;
   }
   // Fetching costs more than decoding, so once there are a few chunks it pays to try harder.
   constexpr std::size_t few_chunks = std::size_t{8} * 1024;
