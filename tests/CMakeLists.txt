@@ -1,5 +1,8 @@
 find_package(doctest REQUIRED)
 
+# Tests spend their time in the library. Optimising them fully would only slow the build.
+add_compile_options($<$<CONFIG:Release>:-O1>)
+
 add_library(test_support STATIC support/main.cpp support/buffers.cpp support/files.cpp
   support/streams.cpp)
 target_link_libraries(test_support PUBLIC pglz_static pglz_reference doctest::doctest)
