@@ -14,8 +14,8 @@ inline constexpr std::uint64_t output_bytes_per_cycle = 8;
 inline constexpr std::uint64_t measure_input_byte = 1;
 inline constexpr std::uint64_t parse_input_byte = 1;
 inline constexpr std::uint64_t resync_group = 40;
-/// Following one wanted byte through one item.
-inline constexpr std::uint64_t hop = 20;
+/// Following one wanted byte, or several in a row, through one item.
+inline constexpr std::uint64_t hop = 30;
 }  // namespace cost
 
 class Budget {

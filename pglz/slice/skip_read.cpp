@@ -82,8 +82,10 @@ std::size_t skip_scratch_size(std::size_t stream_size) {
 }
 
 std::uint64_t trace_allowance(std::size_t input_size) {
-  constexpr std::uint64_t share_of_decoding = 16;
-  return cost::decode_input_byte * input_size / share_of_decoding;
+  // A sixteenth of decoding, or up to an eighth where that is what a trace through text needs.
+  constexpr std::uint64_t needed_for_text = 160'000;
+  const std::uint64_t decoding = cost::decode_input_byte * input_size;
+  return std::clamp(needed_for_text, decoding / 16, decoding / 8);
 }
 
 bool SkipRead::from_start(std::size_t offset) const {

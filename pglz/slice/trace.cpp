@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
 
 namespace pglz::slice {
 
@@ -52,7 +53,9 @@ bool Tracer::trace_batch(std::uint64_t start, Budget& budget, MutableBytes outpu
       if (offset == 0) break;
       const std::size_t distance = in_match < offset ? offset : (in_match / offset + 1) * offset;
       if (distance > position) break;
-      want(position - distance, take(position));
+      // The bytes just before it, in the same period of the match, go the same distance.
+      const std::size_t neighbours = in_match + offset - distance;
+      if (!move_together(position, distance, neighbours)) want(position - distance, take(position));
     }
     position = highest_wanted(position - 1);
   }
@@ -74,6 +77,27 @@ bool Tracer::settle_by_decoding(const BlockWalk& walk, ForwardDecoder& decoder,
     if (end - position > recent.size()) return false;
     output[take(position)] = recent[recent.size() - static_cast<std::size_t>(end - position)];
   }
+  return true;
+}
+
+inline bool Tracer::move_together(std::uint64_t position, std::size_t distance,
+                                  std::size_t neighbours) {
+  const std::size_t from = position % max_length;
+  const std::size_t to = (position - distance) % max_length;
+  std::uint64_t& from_word = wanted_[from / word_bits];
+  std::uint64_t& to_word = wanted_[to / word_bits];
+  // Shifted so that the top bit stands for `from`, or for `to`.
+  const std::size_t from_shift = word_bits - 1 - from % word_bits;
+  const std::size_t to_shift = word_bits - 1 - to % word_bits;
+  const std::uint64_t movable = (from_word << from_shift) & (~to_word << to_shift);
+  const auto count = static_cast<std::size_t>(std::min<std::uint64_t>(
+      {static_cast<unsigned>(std::countl_one(movable)), neighbours + 1, position - distance + 1}));
+  if (count < 2) return false;
+
+  const std::uint64_t moved = ~std::uint64_t{0} << (word_bits - count);
+  from_word ^= moved >> from_shift;
+  to_word |= moved >> to_shift;
+  std::memcpy(&waiting_[to + 1 - count], &waiting_[from + 1 - count], count * sizeof waiting_[0]);
   return true;
 }
 

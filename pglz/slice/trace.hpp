@@ -39,6 +39,10 @@ class Tracer {
   /// Moves every wanted position out of the batch, which starts at output `start`.
   bool trace_batch(std::uint64_t start, Budget& budget, MutableBytes output);
   bool settle_by_decoding(const BlockWalk& walk, ForwardDecoder& decoder, MutableBytes output);
+  /// Moves a wanted position back together with up to `neighbours` wanted ones just before it, as
+  /// far as one word of the ring holds them and their new places are free. Returns false, and does
+  /// nothing, unless that is two or more.
+  bool move_together(std::uint64_t position, std::size_t distance, std::size_t neighbours);
   /// Removes a wanted position, and returns the output byte that waited for it.
   std::uint16_t take(std::uint64_t position);
   void want(std::uint64_t position, std::uint16_t output_index);

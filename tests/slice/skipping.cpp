@@ -79,6 +79,17 @@ TEST_CASE("a trace that fails wastes a bounded amount") {
   CHECK_LE(fetched, value.stream.size() * 5 / 4);
 }
 
+TEST_CASE("restart points end the traces in repetitive data") {
+  Random random(4);
+  StreamBuilder value;
+  while (value.raw.size() < 10'000'000) {
+    const std::size_t restart = value.raw.size() + 64 * 1024;
+    value.literals(300, random);
+    while (value.raw.size() < restart) value.match(100, 99).literals(1, random);
+  }
+  CHECK_LE(fetched_for_suffix(value, 100), 16 * 1024);
+}
+
 TEST_CASE("scratch memory") {
   const StreamBuilder& value = short_chains();
   for (const std::size_t size : {std::size_t{0}, value.stream.size(), std::size_t{1} << 30U}) {
