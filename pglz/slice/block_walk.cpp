@@ -59,8 +59,7 @@ bool BlockWalk::parse(std::uint64_t position, decode::Batch& batch) {
 bool BlockWalk::step_back() {
   if (!reader_.keep_going(input_position_)) return false;
   if (stacked_ == 0 && !stack_earlier_stretch()) return false;
-  budget_.grant(cost::decode_input_byte * size_.input +
-                size_.output / cost::output_bytes_per_cycle);
+  budget_.grant(cost::decode(size_.input, size_.output));
   size_ = stack_[--stacked_];
   input_position_ -= size_.input;
   output_position_ -= size_.output;

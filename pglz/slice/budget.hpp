@@ -2,7 +2,7 @@
 // block that it passes, and pays for its own work.
 #pragma once
 
-#include <cstddef>
+#include <algorithm>
 #include <cstdint>
 
 namespace pglz::slice {
@@ -10,12 +10,19 @@ namespace pglz::slice {
 /// Rough costs, in CPU cycles. Only their ratios matter, and only to speed.
 namespace cost {
 inline constexpr std::uint64_t decode_input_byte = 2;
-inline constexpr std::uint64_t output_bytes_per_cycle = 8;
 inline constexpr std::uint64_t measure_input_byte = 1;
 inline constexpr std::uint64_t parse_input_byte = 1;
 inline constexpr std::uint64_t resync_group = 40;
 /// Following one wanted byte, or several in a row, through one item.
 inline constexpr std::uint64_t hop = 30;
+
+constexpr std::uint64_t decode(std::uint64_t input_size, std::uint64_t output_size) {
+  constexpr std::uint64_t copied_per_cycle = 8;
+  // Output beyond this ratio is mostly long runs, which a slice passes over without copying.
+  constexpr std::uint64_t max_copied_ratio = 16;
+  return decode_input_byte * input_size +
+         std::min(output_size, max_copied_ratio * input_size) / copied_per_cycle;
+}
 }  // namespace cost
 
 class Budget {

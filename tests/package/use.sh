@@ -63,7 +63,7 @@ case $use in
     ;;
   subproject)
     build_with_cmake sub "-DPGLZ_CHECKOUT=$checkout" --no-warn-unused-cli \
-      -DCMAKE_DISABLE_FIND_PACKAGE_{doctest,rapidcheck,benchmark,CLI11,nlohmann_json}=ON
+      -DCMAKE_DISABLE_FIND_PACKAGE_{doctest,benchmark,CLI11,nlohmann_json}=ON
     run static sub/from_c
     run shared sub/from_c_shared
     [[ -z $(find sub/_deps -type f -executable ! -name 'libpglz.so*') ]]
