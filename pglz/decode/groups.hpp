@@ -19,8 +19,7 @@ namespace pglz::decode {
 ///     void add_group(Bytes items, const ItemLayout&, Words tags, std::size_t tag_count);
 ///     void add_half(Bytes items, const ItemLayout&);
 ///
-/// for a group without long tags, and for either half of any group. Its `leaves_cpu_idle` says
-/// whether these do so little that finding the groups is the limit. `stop` is at most
+/// for a group without long tags, and for either half of any group. `stop` is at most
 /// Batch::max_input after `in`, and Batch::read_margin bytes after it are readable.
 template <class Isa>
 class GroupWalk {
@@ -50,10 +49,6 @@ class GroupWalk {
                                                                   const std::uint8_t* stop,
                                                                   Sink& sink) {
     const Words nibble(format::length_nibble);
-    const std::uint8_t* const start = in;
-    [[maybe_unused]] alignas(Batch::vector_size) std::array<std::uint8_t, Batch::max_input> sizes;
-    if constexpr (Sink::leaves_cpu_idle) tabulate_sizes(in, stop, sizes.data());
-
     while (in < stop) {
       simd::prefetch<1>(in, input_prefetch_distance);
       const std::size_t control = *in;
@@ -63,9 +58,6 @@ class GroupWalk {
       // The tags up to the first long one are where the layout has them, so none is missed.
       if (Isa::any(Isa::equal_words(tags & nibble, nibble))) [[unlikely]] {
         in += add_halves(in, long_marks(in), sink);
-      } else if constexpr (Sink::leaves_cpu_idle) {
-        in += sizes[in - start];
-        sink.add_group(items, layout, tags, layout.tag_count);
       } else {
         const std::size_t tag_count = count_tags(control, layout);
         in = opaque(in + format::min_group_size) + tag_count;
@@ -73,21 +65,6 @@ class GroupWalk {
       }
     }
     return in;
-  }
-
-  /// For every byte, the size of the group without long tags that it would start. This takes more
-  /// instructions than counting the bits of each control byte, but less waiting for the next.
-  [[gnu::always_inline]] static void tabulate_sizes(const std::uint8_t* in,
-                                                    const std::uint8_t* stop, std::uint8_t* sizes) {
-    static constexpr std::array<std::uint8_t, 16> bit_counts = {0, 1, 1, 2, 1, 2, 2, 3,
-                                                                1, 2, 2, 3, 2, 3, 3, 4};
-    const auto counts = Bytes::load_unaligned(bit_counts.data());
-    for (; in < stop; in += WideBytes::size, sizes += WideBytes::size) {
-      const auto controls = WideBytes::load_unaligned(in);
-      (Isa::spread(counts, controls & WideBytes(0x0f)) +
-       Isa::spread(counts + Bytes(format::min_group_size), controls >> 4))
-          .store_aligned(sizes);
-    }
   }
 
   /// Takes twice as long as a won bet, whatever the tags are.

@@ -15,8 +15,6 @@ namespace pglz::decode {
 template <class Isa>
 class Measure {
  public:
-  static constexpr bool leaves_cpu_idle = true;
-
   /// Measures the groups that start in [in, stop). See GroupWalk for the bounds.
   static Extent groups(const std::uint8_t* in, const std::uint8_t* stop, bool many_long_tags) {
     Measure sink;

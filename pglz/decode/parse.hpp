@@ -81,8 +81,6 @@ class BatchParser {
 
   template <bool WorkAfterHalves, class Work>
   struct Sink {
-    static constexpr bool leaves_cpu_idle = false;
-
     Work& other_work;
     std::int16_t* step;
     std::uint8_t* literal;
