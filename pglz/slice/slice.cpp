@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "decode/window.hpp"
+#include "format/format.hpp"
 #include "pglz/decode.hpp"
 #include "slice/index_read.hpp"
 #include "slice/plan.hpp"
@@ -27,6 +28,16 @@ Result without_partial_output(const Result& result) {
   if (!result || result.size <= offset) return {result.status, 0, result.position};
   std::memcpy(output.data(), &prefix[offset], result.size - offset);
   return {.size = result.size - offset};
+}
+
+/// The whole value is near the start.
+[[gnu::noinline]] Result read_end_of_small(ConstBytes stream, MutableBytes output) {
+  alignas(64) std::array<std::uint8_t, near_start> value;
+  const Result result = decompress_prefix(stream, value);
+  if (!result) return without_partial_output(result);
+  const std::size_t size = std::min(output.size(), result.size);
+  std::memcpy(output.data(), value.data() + (result.size - size), size);
+  return {.size = size};
 }
 
 /// Cuts `output` down to the range, and returns where that starts.
@@ -95,6 +106,10 @@ Result decompress_slice(const Source& stream, std::size_t offset, MutableBytes o
 
 Result decompress_suffix(const Source& stream, MutableBytes output,
                          const ReadOptions& options) noexcept {
+  if (stream.data() != nullptr && options.index == nullptr && options.raw_size == unknown_size &&
+      stream.size() <= near_start / format::max_expansion && !output.empty()) {
+    return read_end_of_small({stream.data(), stream.size()}, output);
+  }
   return decompress_range(stream, from_end(output.size()), from_end(0), output, options);
 }
 
