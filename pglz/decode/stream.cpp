@@ -76,8 +76,19 @@ StreamDecoder::Step StreamDecoder::decode(ConstBytes input, MutableBytes output)
   State& state = *static_cast<State*>(state_);
   ConstBytes rest = input;
   std::size_t produced = 0;
+  constexpr std::size_t history_size = decode::WindowDecoder::history_size;
+  // Decoding in place saves copying all but a window's worth at each end of the call's output.
+  constexpr std::size_t worth_decoding_in_place = 4 * history_size;
+  const std::size_t room = std::min(output.size(), state.output_left());
+  const bool in_place = room >= worth_decoding_in_place &&
+                        state.window.expects(input.size(), worth_decoding_in_place);
   do {
-    const std::size_t limit = std::min(output.size() - produced, state.output_left());
+    if (in_place && produced >= history_size) {
+      produced +=
+          state.window.decode_in_place(rest, output.first(room).subspan(produced - history_size));
+      break;
+    }
+    const std::size_t limit = (in_place ? history_size : room) - produced;
     const ConstBytes piece = state.window.decode(rest, limit, output.data() + produced);
     if (piece.empty()) break;
     std::memcpy(output.data() + produced, piece.data(), piece.size());

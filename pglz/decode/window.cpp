@@ -28,16 +28,18 @@ ConstBytes WindowDecoder::decode(ConstBytes& input, std::size_t limit, const voi
                                                  reinterpret_cast<std::uintptr_t>(&buffer_[begin]);
 
   if (held_size_ != 0) complete_held_tag(input, end);
-  if (held_size_ == 0 && status_ == Status::ok) {
-    input = input.subspan(run(input, end));
-    if (status_ == Status::truncated_tag) {
-      status_ = Status::ok;
-      held_size_ = input.size();
-      std::copy(input.begin(), input.end(), held_tag_.begin());
-      input = input.subspan(held_size_);
-    }
-  }
+  if (held_size_ == 0 && status_ == Status::ok) run_in_buffer(input, end);
   return {buffer_.data() + begin, filled_ - begin};
+}
+
+std::size_t WindowDecoder::decode_in_place(ConstBytes& input, MutableBytes output) {
+  if (status_ != Status::ok || held_size_ != 0) return 0;
+  prefetch_ahead_ = usual_prefetch_distance;
+  const std::size_t produced =
+      run(input, output.data(), output.data() + history_size, output.data() + output.size());
+  std::memcpy(buffer_.data(), output.data() + produced, history_size);
+  filled_ = history_size;
+  return produced;
 }
 
 void WindowDecoder::skip_run(ConstBytes& input, std::size_t limit) {
@@ -69,24 +71,35 @@ void WindowDecoder::make_room() {
   filled_ = history_size;
 }
 
-std::size_t WindowDecoder::run(ConstBytes input, std::size_t end) {
+std::size_t WindowDecoder::run(ConstBytes& input, const std::uint8_t* history, std::uint8_t* out,
+                               std::uint8_t* end) {
   Cursor cursor{.in = input.data(),
                 .in_end = input.data() + input.size(),
-                .history = buffer_.data(),
-                .out = buffer_.data() + filled_,
-                .out_end = buffer_.data() + end,
+                .history = history,
+                .out = out,
+                .out_end = end,
                 .control = point_.control,
                 .pending = point_.pending,
                 .trend = trend_,
                 .prefetch_ahead = prefetch_ahead_};
   status_ = advance(cursor);
   const auto used = static_cast<std::size_t>(cursor.in - input.data());
-  const auto produced = static_cast<std::size_t>(cursor.out - buffer_.data()) - filled_;
+  const auto produced = static_cast<std::size_t>(cursor.out - out);
   point_ = {point_.input_position + used, point_.output_position + produced, cursor.control,
             cursor.pending};
   trend_ = cursor.trend;
-  filled_ += produced;
-  return used;
+  input = input.subspan(used);
+  if (status_ == Status::truncated_tag) {
+    status_ = Status::ok;
+    held_size_ = input.size();
+    std::copy(input.begin(), input.end(), held_tag_.begin());
+    input = input.subspan(held_size_);
+  }
+  return produced;
+}
+
+void WindowDecoder::run_in_buffer(ConstBytes& input, std::size_t end) {
+  filled_ += run(input, buffer_.data(), buffer_.data() + filled_, buffer_.data() + end);
 }
 
 void WindowDecoder::complete_held_tag(ConstBytes& input, std::size_t end) {
@@ -96,7 +109,8 @@ void WindowDecoder::complete_held_tag(ConstBytes& input, std::size_t end) {
   }
   if (held_size_ < tag_size) return;
   held_size_ = 0;
-  run({held_tag_.data(), tag_size}, end);
+  ConstBytes tag(held_tag_.data(), tag_size);
+  run_in_buffer(tag, end);
 }
 
 }  // namespace pglz::decode

@@ -36,6 +36,15 @@ class WindowDecoder {
   /// If the caller is going to copy the result to `destination`, that is prefetched meanwhile.
   ConstBytes decode(ConstBytes& input, std::size_t limit, const void* destination = nullptr);
 
+  /// The same, straight into `output` after its first `history_size` bytes, which must be the
+  /// latest output. Returns the number of bytes added; those after them are unspecified.
+  std::size_t decode_in_place(ConstBytes& input, MutableBytes output);
+
+  /// Whether `input_size` more bytes of stream are likely to give at least `output_size`.
+  [[nodiscard]] bool expects(std::size_t input_size, std::size_t output_size) const {
+    return trend_.output * input_size >= trend_.input * output_size;
+  }
+
   /// Passes over up to `limit` bytes of output if they only continue a long run of one byte. While
   /// the whole history is that byte, so is every match, and nothing has to be copied.
   void skip_run(ConstBytes& input, std::size_t limit);
@@ -53,8 +62,10 @@ class WindowDecoder {
 
  private:
   void make_room();
-  /// Decodes from `input` into the buffer up to `end`, and returns the number of bytes used.
-  std::size_t run(ConstBytes input, std::size_t end);
+  /// Decodes to [out, end), over the history from `history` on. Returns the number of bytes added.
+  std::size_t run(ConstBytes& input, const std::uint8_t* history, std::uint8_t* out,
+                  std::uint8_t* end);
+  void run_in_buffer(ConstBytes& input, std::size_t end);
   void complete_held_tag(ConstBytes& input, std::size_t end);
 
   ResumePoint point_;

@@ -161,7 +161,7 @@ LIBPGLZ_API libpglz_stream_decoder* libpglz_stream_decoder_init(void* memory, si
 
 /* Decodes until the input is used up or the output is full. Pass what was not consumed again, and
  * keep calling while the output comes back full. Damage is reported once every byte before it has
- * been delivered. */
+ * been delivered. Bytes of `dst` beyond `*written` are unspecified. */
 LIBPGLZ_API libpglz_status libpglz_stream_decoder_decode(libpglz_stream_decoder* decoder,
                                                          const void* src, size_t src_size,
                                                          void* dst, size_t capacity,

@@ -31,7 +31,8 @@ class LIBPGLZ_API StreamDecoder {
   StreamDecoder& operator=(const StreamDecoder&) = delete;
   ~StreamDecoder();
 
-  /// Decodes until the input is used up or the output is full. Either may have any size. Pass what
+  /// Decodes until the input is used up or the output is full; output beyond `produced` is
+  /// unspecified. Either may have any size. Pass what
   /// was not consumed again, and keep calling while the output comes back full. Damage is reported
   /// once every byte before it has been delivered, and from then on.
   Step decode(ConstBytes input, MutableBytes output) noexcept;
