@@ -44,6 +44,11 @@ function(pglz_add_x86_source file instruction_set)
   endif()
   set(flags_ssse3 -mssse3)
   set(flags_avx2 -mavx2 -mbmi -mbmi2 -mpopcnt)
+  if(CMAKE_CXX_COMPILER_ID MATCHES Clang)
+    # On Intel CPUs POPCNT waits for the old value of its destination, which can double the time to
+    # find a group. gcc avoids that by default, and clang only when tuning for such a CPU.
+    list(APPEND flags_avx2 -mtune=skylake)
+  endif()
   target_sources(pglz_objects PRIVATE ${file})
   set_source_files_properties(${file} TARGET_DIRECTORY pglz_objects PROPERTIES
     COMPILE_OPTIONS "${flags_${instruction_set}};$<$<NOT:$<CONFIG:Release>>:-O2>")
