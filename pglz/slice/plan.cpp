@@ -73,6 +73,16 @@ ConstBytes decode_to_end(Reader& reader, ForwardDecoder& decoder) {
 
 }  // namespace
 
+std::size_t locate(Place begin, Place end, std::size_t raw_size, MutableBytes& output) {
+  const auto offset_of = [&](Place place) {
+    const std::size_t distance = std::min(place.distance, raw_size);
+    return place.counted_from_end ? raw_size - distance : distance;
+  };
+  const std::size_t offset = offset_of(begin);
+  output = output.first(std::min(output.size(), std::max(offset, offset_of(end)) - offset));
+  return offset;
+}
+
 std::size_t read_from_start(Reader& reader, std::size_t offset, MutableBytes output,
                             const ReadOptions& options) {
   ForwardDecoder decoder(reader);
@@ -91,19 +101,14 @@ std::size_t read_from_end(Reader& reader, std::size_t begin, std::size_t end, Mu
                 output.first(std::min(output.size(), begin - end))};
   if (try_from_end(read, begin, unknown_size)) return read.output.size();
 
-  // Cuts the output down to the range within `size` bytes, and returns where that starts.
-  const auto locate = [&](std::size_t size) {
-    const std::size_t offset = size - std::min(begin, size);
-    read.output = output.first(std::min(output.size(), size - std::min(end, size) - offset));
-    return offset;
-  };
   if (begin <= decode::WindowDecoder::history_size) {
     const ConstBytes tail = decode_to_end(reader, decoder);
-    const std::size_t offset = locate(tail.size());
+    const std::size_t offset = locate(from_end(begin), from_end(end), tail.size(), read.output);
     std::copy_n(tail.data() + offset, read.output.size(), output.data());
     return read.output.size();
   }
-  const std::size_t offset = locate(find_raw_size(reader));
+  const std::size_t offset =
+      locate(from_end(begin), from_end(end), find_raw_size(reader), read.output);
   return read.output.empty() ? 0 : read_forwards(read, offset);
 }
 

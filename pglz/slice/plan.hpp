@@ -9,6 +9,9 @@
 
 namespace pglz::slice {
 
+/// Cuts `output` down to the range, and returns where that starts.
+std::size_t locate(Place begin, Place end, std::size_t raw_size, MutableBytes& output);
+
 // These return the number of bytes read, which means nothing once the reader has failed. `output`
 // is not empty. A raw size in `options` is trusted, and the slice must lie within it.
 

@@ -40,21 +40,10 @@ Result without_partial_output(const Result& result) {
   return {.size = size};
 }
 
-/// Cuts `output` down to the range, and returns where that starts.
-std::size_t locate(Place begin, Place end, std::size_t raw_size, MutableBytes& output) {
-  const auto offset_of = [&](Place place) {
-    const std::size_t distance = std::min(place.distance, raw_size);
-    return place.counted_from_end ? raw_size - distance : distance;
-  };
-  const std::size_t offset = offset_of(begin);
-  output = output.first(std::min(output.size(), std::max(offset, offset_of(end)) - offset));
-  return offset;
-}
-
 std::size_t read_range(slice::Reader& reader, Place begin, Place end, MutableBytes output,
                        ReadOptions options) {
   if (options.index != nullptr) {
-    const std::size_t offset = locate(begin, end, options.index->raw_size(), output);
+    const std::size_t offset = slice::locate(begin, end, options.index->raw_size(), output);
     return slice::read_with_index(reader, options.index->saved(), offset, output);
   }
   if (output.empty()) return 0;
@@ -67,7 +56,7 @@ std::size_t read_range(slice::Reader& reader, Place begin, Place end, MutableByt
       options.raw_size = slice::find_raw_size(reader);
     }
   }
-  const std::size_t offset = locate(begin, end, options.raw_size, output);
+  const std::size_t offset = slice::locate(begin, end, options.raw_size, output);
   return output.empty() ? 0 : slice::read_from_start(reader, offset, output, options);
 }
 
