@@ -1,5 +1,11 @@
 cmake_minimum_required(VERSION 3.21)
-project(pglz VERSION 0.1.0 LANGUAGES C CXX
+
+file(STRINGS pglz/include/pglz/version.h version REGEX "^#define LIBPGLZ_VERSION_[A-Z]+ [0-9]+$")
+list(TRANSFORM version REPLACE ".* " "")
+list(JOIN version . version)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS pglz/include/pglz/version.h)
+
+project(pglz VERSION ${version} LANGUAGES C CXX
   DESCRIPTION "A fast, exact codec for PostgreSQL's pglz format")
 
 include(GNUInstallDirs)

@@ -109,9 +109,9 @@ Decoder chunked_decoder() {
     while (!stream.empty()) {
       const auto step =
           decoder->decode(stream.first(std::min(stream.size(), toast_chunk_size)), raw);
-      if (step.status != Status::ok || step.consumed + step.produced == 0) return false;
+      if (step.status != Status::ok || step.consumed + step.written == 0) return false;
       stream = stream.subspan(step.consumed);
-      raw = raw.subspan(step.produced);
+      raw = raw.subspan(step.written);
     }
     return decoder->finish() && raw.empty();
   };

@@ -1,6 +1,7 @@
 // Conversions between the types of the C and C++ interfaces.
 #pragma once
 
+#include <bit>
 #include <cstddef>
 
 #include "pglz/libpglz.h"
@@ -21,6 +22,12 @@ inline libpglz_result to_c(const Result& result) {
 inline libpglz_status to_c(const Result& result, std::size_t* written) {
   if (written != nullptr) *written = result ? result.size : 0;
   return to_c(result.status);
+}
+
+/// C may pass any int for an enum, which C++ must not read as that enum.
+template <class To, class From>
+To from_c_enum(const From& value) {
+  return std::bit_cast<To>(value);
 }
 
 inline Source from_c(const libpglz_source& source) {

@@ -23,13 +23,13 @@ libpglz_result libpglz_validate(const void* src, size_t src_size, size_t raw_siz
   return to_c(pglz::validate({src, src_size}, raw_size));
 }
 
-size_t libpglz_stream_decoder_size() {
+size_t libpglz_stream_decoder_memory_size() {
   return pglz::format::room_for<libpglz_stream_decoder>() + pglz::StreamDecoder::memory_size();
 }
 
 libpglz_stream_decoder* libpglz_stream_decoder_init(void* memory, size_t memory_size,
                                                     size_t raw_size) {
-  if (memory == nullptr || memory_size < libpglz_stream_decoder_size()) return nullptr;
+  if (memory == nullptr || memory_size < libpglz_stream_decoder_memory_size()) return nullptr;
   pglz::MutableBytes rest(memory, memory_size);
   auto* room = pglz::format::carve<libpglz_stream_decoder>(rest);
   return new (room) libpglz_stream_decoder{pglz::StreamDecoder(raw_size, rest)};
@@ -39,8 +39,8 @@ libpglz_status libpglz_stream_decoder_decode(libpglz_stream_decoder* decoder, co
                                              size_t src_size, void* dst, size_t capacity,
                                              size_t* consumed, size_t* written) {
   const auto step = decoder->decoder.decode({src, src_size}, {dst, capacity});
-  *consumed = step.consumed;
-  *written = step.produced;
+  if (consumed != nullptr) *consumed = step.consumed;
+  if (written != nullptr) *written = step.written;
   return to_c(step.status);
 }
 

@@ -34,7 +34,7 @@ libpglz_status libpglz_compress(const void* src, size_t src_size, void* dst, siz
   return pglz::capi::to_c(pglz::compress({src, src_size}, {dst, capacity}, options), written);
 }
 
-size_t libpglz_compressor_size(libpglz_level level, size_t max_input_size) {
+size_t libpglz_compressor_memory_size(libpglz_level level, size_t max_input_size) {
   return pglz::format::room_for<libpglz_compressor>() +
          pglz::Compressor::memory_size(pglz::capi::from_c_enum<pglz::Level>(level), max_input_size);
 }

@@ -11,12 +11,6 @@
 
 namespace pglz::capi {
 
-/// C may pass any int for an enum, which C++ must not read as that enum.
-template <class To, class From>
-To from_c_enum(const From& value) {
-  return std::bit_cast<To>(value);
-}
-
 inline CompressOptions compress_options(const libpglz_level& level,
                                         const libpglz_compress_options* options) {
   CompressOptions converted{.level = from_c_enum<Level>(level)};

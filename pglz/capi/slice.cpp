@@ -52,7 +52,7 @@ size_t libpglz_index_bound(size_t raw_size, size_t spacing) {
   return pglz::index_bound(raw_size, pglz::capi::spacing_or_default(spacing));
 }
 
-libpglz_result libpglz_index_build(const libpglz_source* source, void* dst, size_t capacity,
+libpglz_result libpglz_build_index(const libpglz_source* source, void* dst, size_t capacity,
                                    size_t spacing, const libpglz_cancel* cancel) {
   return to_c(pglz::build_index(from_c(*source), {dst, capacity},
                                 pglz::capi::spacing_or_default(spacing), from_c(cancel)));

@@ -12,10 +12,11 @@ using pglz::capi::from_c_enum;
 using pglz::capi::to_c;
 
 static_assert(LIBPGLZ_TOAST_MAX_HEADER_SIZE == toast::max_header_size);
+static_assert(LIBPGLZ_TOAST_MAX_VALUE_SIZE == toast::max_value_size);
 
 libpglz_toast_header to_c(const toast::Header& header) {
-  return {static_cast<libpglz_form>(header.form),
-          static_cast<libpglz_method>(header.method),
+  return {static_cast<libpglz_toast_form>(header.form),
+          static_cast<libpglz_toast_method>(header.method),
           header.header_size,
           header.datum_size,
           header.stored_size,
@@ -36,7 +37,7 @@ bool fetch_through_c(void* context, const toast::Header& pointer, size_t first, 
   const auto* options = static_cast<const libpglz_toast_options*>(context);
   const libpglz_toast_header header = to_c(pointer);
   return options->fetch(options->context, &header, first, count,
-                        reinterpret_cast<libpglz_chunk_sink*>(&sink));
+                        reinterpret_cast<libpglz_toast_chunk_sink*>(&sink));
 }
 
 /// The result may point to `options`.
@@ -53,12 +54,12 @@ toast::Options from_c(const libpglz_toast_options* options) {
 
 }  // namespace
 
-bool libpglz_toast_deliver(libpglz_chunk_sink* sink, size_t number, const void* chunk,
+bool libpglz_toast_deliver(libpglz_toast_chunk_sink* sink, size_t number, const void* chunk,
                            size_t size) {
   return reinterpret_cast<toast::ChunkSink*>(sink)->deliver(number, {chunk, size});
 }
 
-bool libpglz_toast_supports(libpglz_method method) {
+bool libpglz_toast_supports(libpglz_toast_method method) {
   return toast::supports(from_c_enum<toast::Method>(method));
 }
 
@@ -112,14 +113,14 @@ size_t libpglz_toast_max_stream_size(size_t raw_size) {
 }
 
 libpglz_result libpglz_toast_write_plain_header(size_t raw_size, void* dst, size_t capacity,
-                                                libpglz_byte_order byte_order) {
+                                                libpglz_toast_byte_order byte_order) {
   return to_c(toast::write_plain_header(raw_size, {dst, capacity},
                                         from_c_enum<toast::ByteOrder>(byte_order)));
 }
 
 libpglz_result libpglz_toast_write_compressed_header(size_t raw_size, size_t stream_size, void* dst,
                                                      size_t capacity,
-                                                     libpglz_byte_order byte_order) {
+                                                     libpglz_toast_byte_order byte_order) {
   return to_c(toast::write_compressed_header(raw_size, stream_size, {dst, capacity},
                                              from_c_enum<toast::ByteOrder>(byte_order)));
 }
@@ -147,7 +148,7 @@ libpglz_result libpglz_toast_store(const void* value, size_t raw_size, void* dst
 }
 
 libpglz_result libpglz_toast_restore_page(const void* image, size_t image_size,
-                                          const libpglz_page_image* header, void* page,
+                                          const libpglz_toast_page_image* header, void* page,
                                           size_t page_size) {
   if (header == nullptr) return {LIBPGLZ_INVALID_ARGUMENT, 0, 0};
   const toast::PageImage fields{header->server_version, header->flags, header->hole_offset,

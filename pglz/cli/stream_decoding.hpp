@@ -22,8 +22,8 @@ Result decode_stream(Input& input, std::size_t raw_size, Take take) {
     const StreamDecoder::Step step = decoder.decode(stream, piece);
     if (step.status == Status::out_of_memory) throw std::bad_alloc();
     input.skip(step.consumed);
-    if (!take(piece.view().substr(0, step.produced))) return {Status::cancelled};
-    if (step.status != Status::ok || (stream.empty() && step.produced < piece.size())) break;
+    if (!take(piece.view().substr(0, step.written))) return {Status::cancelled};
+    if (step.status != Status::ok || (stream.empty() && step.written < piece.size())) break;
   }
   return decoder.finish();
 }

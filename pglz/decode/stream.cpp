@@ -75,7 +75,7 @@ StreamDecoder::Step StreamDecoder::decode(ConstBytes input, MutableBytes output)
   if (state_ == nullptr) return {Status::out_of_memory};
   State& state = *static_cast<State*>(state_);
   ConstBytes rest = input;
-  std::size_t produced = 0;
+  std::size_t written = 0;
   constexpr std::size_t history_size = decode::WindowDecoder::history_size;
   // Decoding in place saves copying all but a window's worth at each end of the call's output.
   constexpr std::size_t worth_decoding_in_place = 4 * history_size;
@@ -83,19 +83,19 @@ StreamDecoder::Step StreamDecoder::decode(ConstBytes input, MutableBytes output)
   const bool in_place = room >= worth_decoding_in_place &&
                         state.window.expects(input.size(), worth_decoding_in_place);
   do {
-    if (in_place && produced >= history_size) {
-      produced +=
-          state.window.decode_in_place(rest, output.first(room).subspan(produced - history_size));
+    if (in_place && written >= history_size) {
+      written +=
+          state.window.decode_in_place(rest, output.first(room).subspan(written - history_size));
       break;
     }
-    const std::size_t limit = (in_place ? history_size : room) - produced;
-    const ConstBytes piece = state.window.decode(rest, limit, output.data() + produced);
+    const std::size_t limit = (in_place ? history_size : room) - written;
+    const ConstBytes piece = state.window.decode(rest, limit, output.data() + written);
     if (piece.empty()) break;
-    std::memcpy(output.data() + produced, piece.data(), piece.size());
-    produced += piece.size();
+    std::memcpy(output.data() + written, piece.data(), piece.size());
+    written += piece.size();
   } while (!rest.empty() || state.window.point().pending.length != 0);
   if (state.output_left() == 0 && !rest.empty()) state.has_trailing_input = true;
-  return {state.status(), input.size() - rest.size(), produced};
+  return {state.status(), input.size() - rest.size(), written};
 }
 
 Result StreamDecoder::finish() const noexcept {

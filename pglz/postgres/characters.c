@@ -94,7 +94,7 @@ static size_t pass_characters(const char* block, size_t size, size_t at, size_t*
 
 text* slice_characters(Value* value, size_t skip, size_t count) {
   const libpglz_toast_header* header = &value->header;
-  const size_t decoder_size = libpglz_stream_decoder_size();
+  const size_t decoder_size = libpglz_stream_decoder_memory_size();
   char* memory = palloc(decoder_size + BLOCK_SIZE + MAX_CHUNKS_PER_FETCH * TOAST_MAX_CHUNK_SIZE);
   Blocks blocks = {.value = value,
                    .decoder = libpglz_stream_decoder_init(memory, decoder_size, header->raw_size),

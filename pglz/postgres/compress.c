@@ -27,7 +27,7 @@ static struct varlena* plain_datum(Value* value) {
 static struct varlena* compress(Value* value, struct varlena* plain, libpglz_level level) {
   const size_t raw_size = VARSIZE_ANY_EXHDR(plain);
   const size_t capacity = libpglz_toast_max_stream_size(raw_size);
-  const size_t memory_size = libpglz_compressor_size(level, raw_size);
+  const size_t memory_size = libpglz_compressor_memory_size(level, raw_size);
   void* memory = palloc(memory_size);
   char* datum = palloc(VARHDRSZ_COMPRESSED + capacity);
 

@@ -36,7 +36,7 @@ static bool is_interrupted(void* context) {
   return value->caught != NULL;
 }
 
-static bool deliver_row(HeapTuple row, TupleDesc columns, libpglz_chunk_sink* sink) {
+static bool deliver_row(HeapTuple row, TupleDesc columns, libpglz_toast_chunk_sink* sink) {
   bool no_number = false;
   bool no_data = false;
   const int32 number = DatumGetInt32(heap_getattr(row, CHUNK_SEQ, columns, &no_number));
@@ -46,7 +46,7 @@ static bool deliver_row(HeapTuple row, TupleDesc columns, libpglz_chunk_sink* si
   return libpglz_toast_deliver(sink, number, VARDATA_ANY(data), VARSIZE_ANY_EXHDR(data));
 }
 
-static void scan_chunks(Value* value, int32 first, int32 last, libpglz_chunk_sink* sink) {
+static void scan_chunks(Value* value, int32 first, int32 last, libpglz_toast_chunk_sink* sink) {
 #if PG_VERSION_NUM >= 180000
   Snapshot snapshot = get_toast_snapshot();
 #else
@@ -75,7 +75,7 @@ static void scan_chunks(Value* value, int32 first, int32 last, libpglz_chunk_sin
 }
 
 static bool fetch_chunks(void* context, const libpglz_toast_header* pointer, size_t first,
-                         size_t count, libpglz_chunk_sink* sink) {
+                         size_t count, libpglz_toast_chunk_sink* sink) {
   Value* value = context;
   MemoryContext memory = CurrentMemoryContext;
   (void)pointer;

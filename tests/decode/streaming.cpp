@@ -27,14 +27,14 @@ Buffer feed(StreamDecoder& decoder, ConstBytes stream, std::size_t max_input,
     const ConstBytes input = input_memory.place(stream.first(size), Edge::end);
     const MutableBytes output = output_memory.place(random.between(0, max_output), Edge::end);
     const StreamDecoder::Step step = decoder.decode(input, output);
-    delivered.insert(delivered.end(), output.data(), output.data() + step.produced);
+    delivered.insert(delivered.end(), output.data(), output.data() + step.written);
     stream = stream.subspan(step.consumed);
     if (step.status != Status::ok) {
       REQUIRE_EQ(decoder.decode(stream, output).status, step.status);
       return delivered;
     }
-    REQUIRE((step.consumed == input.size() || step.produced == output.size()));
-    if (stream.empty() && step.produced < output.size()) return delivered;
+    REQUIRE((step.consumed == input.size() || step.written == output.size()));
+    if (stream.empty() && step.written < output.size()) return delivered;
   }
 }
 
@@ -73,12 +73,12 @@ TEST_CASE("a paused match is reported as pending output") {
   CHECK_EQ(decoder.decode(stream, output).consumed, stream.size());
   CHECK_EQ(decoder.finish().status, Status::output_too_small);
   StreamDecoder moved = std::move(decoder);
-  CHECK_EQ(moved.decode({}, output).produced, 51);
+  CHECK_EQ(moved.decode({}, output).written, 51);
   CHECK_EQ(moved.finish(), Result{.size = 201});
 }
 
 TEST_CASE("the decoder lives in the caller's memory, or says that it can't") {
-  CHECK_LT(libpglz_stream_decoder_size(), 256 * 1024);
+  CHECK_LT(libpglz_stream_decoder_memory_size(), 256 * 1024);
   Random random(1);
   const StreamBuilder value = random_stream(200000, random);
   Buffer output(value.raw.size());
@@ -88,7 +88,7 @@ TEST_CASE("the decoder lives in the caller's memory, or says that it can't") {
   CHECK_EQ(cramped.decode(value.stream, output).status, Status::out_of_memory);
   CHECK_EQ(cramped.finish().status, Status::out_of_memory);
 
-  const MutableBytes room = memory.place(libpglz_stream_decoder_size(), Edge::end, 0xff);
+  const MutableBytes room = memory.place(libpglz_stream_decoder_memory_size(), Edge::end, 0xff);
   CHECK(libpglz_stream_decoder_init(room.data(), room.size() - 1, 0) == nullptr);
   auto* decoder = libpglz_stream_decoder_init(room.data(), room.size(), value.raw.size());
   REQUIRE(decoder != nullptr);

@@ -11,7 +11,7 @@ namespace {
 constexpr std::uint64_t value_id = 7;
 
 bool fetch(void* context, const libpglz_toast_header* pointer, size_t first, size_t count,
-           libpglz_chunk_sink* sink) {
+           libpglz_toast_chunk_sink* sink) {
   for (size_t number = first; number < first + count; ++number) {
     const Buffer& chunk = static_cast<StoredValue*>(context)->chunks.at(number).bytes;
     if (!libpglz_toast_deliver(sink, number, chunk.data(), chunk.size())) break;
@@ -96,7 +96,7 @@ TEST_CASE("C: headers are written and pages restored") {
   CHECK(header == from_hex("1400000000000064"));
 
   const Buffer image = read_file(corpus_path("samples/wal_fpi_pglz.image"));
-  const libpglz_page_image fields{18, 0x07, 268, 5004};
+  const libpglz_toast_page_image fields{18, 0x07, 268, 5004};
   Buffer page(8192);
   CHECK(libpglz_toast_restore_page(image.data(), image.size(), &fields, page.data(), 8192).size ==
         8192);

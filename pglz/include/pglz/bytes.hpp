@@ -10,7 +10,8 @@
 namespace pglz {
 
 /// A span of bytes that any contiguous container of one-byte elements converts to: std::string,
-/// std::vector<std::byte>, std::span<const char> and so on.
+/// std::vector<std::byte>, std::span<const char> and so on. An array counts whole, so a string
+/// literal brings its final zero.
 template <class Byte>
 class ByteSpan : public std::span<Byte> {
   using Pointer = std::conditional_t<std::is_const_v<Byte>, const void*, void*>;

@@ -32,6 +32,7 @@ struct Strategy {
   std::int32_t match_size_drop = 10;
 };
 
+/// PostgreSQL's PGLZ_strategy_default and PGLZ_strategy_always.
 inline constexpr Strategy default_strategy{};
 inline constexpr Strategy always_strategy{0, INT32_MAX, 0, INT32_MAX, 128, 6};
 
@@ -56,8 +57,9 @@ struct CompressOptions {
 LIBPGLZ_API std::size_t compress_bound(std::size_t input_size) noexcept;
 
 /// Writes a stream of `size` bytes to the start of `output`, or reports Status::output_too_small.
-/// The rest of `output` is unspecified. Input and output must not overlap.
-/// Level::best allocates up to 17 MiB; the other levels take up to 56 KB of stack instead.
+/// The rest of `output` is unspecified, as is all of it after a failure, when `size` is 0. Options
+/// that don't go together are Status::invalid_argument. Level::best allocates up to 17 MiB; the
+/// other levels take up to 56 KB of stack instead.
 LIBPGLZ_API Result compress(ConstBytes input, MutableBytes output,
                             const CompressOptions& options = {}) noexcept;
 
@@ -77,6 +79,7 @@ class LIBPGLZ_API Compressor {
   Compressor& operator=(const Compressor&) = delete;
   ~Compressor();
 
+  /// As pglz::compress() with this compressor's options. No call affects the next, failed or not.
   Result compress(ConstBytes input, MutableBytes output) noexcept;
 
  private:

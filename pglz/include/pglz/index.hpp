@@ -19,7 +19,8 @@ LIBPGLZ_API std::size_t index_bound(std::size_t raw_size,
                                     std::size_t spacing = default_index_spacing) noexcept;
 
 /// Decodes `stream` once and writes its index to `output`. The first `size` bytes of `output` are
-/// the index in its saved form, the same on every machine. A damaged stream gets no index.
+/// the index in its saved form, the same on every machine. A damaged stream gets no index, but the
+/// failure that validate() gives. A spacing below the minimum is Status::invalid_argument.
 LIBPGLZ_API Result build_index(const Source& stream, MutableBytes output,
                                std::size_t spacing = default_index_spacing,
                                Cancel cancel = {}) noexcept;
@@ -32,10 +33,13 @@ struct IndexAccess;
 class LIBPGLZ_API SeekIndex {
  public:
   /// Checks all of `saved`, and that `stream` has the size, start and end of the indexed stream.
-  /// `saved` must stay alive and unchanged while the view is used. A failure leaves it empty.
+  /// `saved` must stay alive and unchanged while the view is used. A failure leaves the view empty,
+  /// and to use an empty view is Status::invalid_argument. With Status::damaged_index the position
+  /// lies in `saved`.
   Result load(ConstBytes saved, const Source& stream) noexcept;
 
-  /// The full check: compares the checksum of every byte of `stream` with the indexed stream's.
+  /// The full check: Status::index_mismatch unless the checksum of all of `stream` is the indexed
+  /// stream's.
   Result verify(const Source& stream, Cancel cancel = {}) const noexcept;
 
   /// What the indexed stream's items add up to; 0 for an empty view.

@@ -1,9 +1,11 @@
 /* The C interface to pglz streams.
  *
  * Streams are untrusted. Callers own every buffer and pad none; input and output must not overlap.
- * A pointer to a buffer may be null if its size is 0. Any number of threads may call any function,
- * but a compressor or a stream decoder serves one thread at a time. Callbacks must return: no
- * longjmp, no exceptions. */
+ * A pointer to a buffer may be null if its size is 0, and so may `options`, `cancel`, `consumed`
+ * and `written`; no other may. Any number of threads may call any function, but a compressor or a
+ * stream decoder serves one thread at a time. Callbacks must return: no longjmp, no exceptions.
+ *
+ * <pglz/libpglz_toast.h> adds datums, TOAST chunks and WAL page images. */
 #ifndef LIBPGLZ_H
 #define LIBPGLZ_H
 
@@ -13,6 +15,7 @@
 #include <stdint.h>
 
 #include "pglz/export.h"
+#include "pglz/version.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -94,6 +97,7 @@ typedef struct libpglz_pg_strategy {
   int32_t match_size_drop;
 } libpglz_pg_strategy;
 
+/* PostgreSQL's PGLZ_strategy_default and PGLZ_strategy_always. */
 LIBPGLZ_API extern const libpglz_pg_strategy* const libpglz_pg_strategy_default;
 LIBPGLZ_API extern const libpglz_pg_strategy* const libpglz_pg_strategy_always;
 
@@ -116,7 +120,9 @@ typedef struct libpglz_compress_options {
 LIBPGLZ_API size_t libpglz_compress_bound(size_t size);
 
 /* Never gives up: with libpglz_compress_bound() bytes of room it always writes a stream, even one
- * longer than its input. `*written` is 0 after a failure. */
+ * longer than its input. With less it succeeds if the stream fits. `*written` is 0 after a failure,
+ * and bytes of `dst` beyond it are unspecified. LIBPGLZ_LEVEL_BEST allocates up to 17 MiB; the
+ * other levels take up to 56 KB of stack instead. */
 LIBPGLZ_API libpglz_status libpglz_compress(const void* src, size_t src_size, void* dst,
                                             size_t capacity, libpglz_level level, size_t* written);
 
@@ -124,22 +130,26 @@ LIBPGLZ_API libpglz_status libpglz_compress(const void* src, size_t src_size, vo
 typedef struct libpglz_compressor libpglz_compressor;
 
 /* The memory needed for inputs of up to `max_input_size` bytes, or LIBPGLZ_UNKNOWN_SIZE. */
-LIBPGLZ_API size_t libpglz_compressor_size(libpglz_level level, size_t max_input_size);
+LIBPGLZ_API size_t libpglz_compressor_memory_size(libpglz_level level, size_t max_input_size);
 
 /* Sets up a compressor in `memory`, of any alignment, and copies the options. Returns null if the
- * memory is too small. */
+ * memory is too small for any input. The memory must stay where it is while it is used. */
 LIBPGLZ_API libpglz_compressor* libpglz_compressor_init(void* memory, size_t memory_size,
                                                         libpglz_level level,
                                                         const libpglz_compress_options* options);
 
+/* As libpglz_compress(), with the compressor's level and options. Input too large for its memory is
+ * LIBPGLZ_OUT_OF_MEMORY, and options that don't go together are LIBPGLZ_INVALID_ARGUMENT. No call
+ * affects the next. */
 LIBPGLZ_API libpglz_result libpglz_compressor_compress(libpglz_compressor* compressor,
                                                        const void* src, size_t src_size, void* dst,
                                                        size_t capacity);
 
 /* ---- Decoding ---- */
 
-/* Succeeds exactly where PostgreSQL's complete mode does. libpglz_validate() tells where a failure
- * lies, and how much of `dst` is valid. */
+/* Decodes to the `raw_size` bytes at `dst`, and allocates nothing. Succeeds exactly where
+ * PostgreSQL's complete mode does. libpglz_validate() tells where a failure lies, and how much of
+ * `dst` is valid. */
 LIBPGLZ_API libpglz_status libpglz_decompress(const void* src, size_t src_size, void* dst,
                                               size_t raw_size);
 
@@ -151,7 +161,7 @@ LIBPGLZ_API libpglz_result libpglz_validate(const void* src, size_t src_size, si
 typedef struct libpglz_stream_decoder libpglz_stream_decoder;
 
 /* The memory needed, for a value of any size: under 256 KB. */
-LIBPGLZ_API size_t libpglz_stream_decoder_size(void);
+LIBPGLZ_API size_t libpglz_stream_decoder_memory_size(void);
 
 /* Sets up a decoder in `memory`, of any alignment. Returns null if the memory is too small. With a
  * raw size it accepts what libpglz_decompress() does; with LIBPGLZ_UNKNOWN_SIZE it decodes every
@@ -200,11 +210,13 @@ typedef struct libpglz_index {
 
 /* All zeros, or a null pointer, gives the defaults. */
 typedef struct libpglz_read_options {
-  /* If not 0, the raw size of a whole, exact stream. A slice is then sought from the nearer end. */
+  /* The raw size of a whole, exact stream, which lets a slice be sought from the nearer end. 0 or
+   * LIBPGLZ_UNKNOWN_SIZE if it isn't known. */
   size_t raw_size;
+  /* An index of this stream, or null. */
   const libpglz_index* index;
-  /* Working memory. Without it a read may allocate; with too little it is slower and still right.
-   */
+  /* Working memory, of any alignment. Without it a read may allocate. With too little, or if
+   * allocation fails, it is slower and still right. */
   void* scratch;
   size_t scratch_size;
   libpglz_cancel cancel;
@@ -222,21 +234,24 @@ LIBPGLZ_API libpglz_result libpglz_read_suffix(const libpglz_source* source, voi
 
 /* ---- Seek indexes ---- */
 
-/* A capacity that suffices for libpglz_index_build(). `spacing` is the number of output bytes
+/* A capacity that suffices for libpglz_build_index(). `spacing` is the number of output bytes
  * between checkpoints: at least 1024, or 0 for the default of 128 KB. */
 LIBPGLZ_API size_t libpglz_index_bound(size_t raw_size, size_t spacing);
 
-/* Decodes the stream once and writes its index, in its saved form. `cancel` may be null. */
-LIBPGLZ_API libpglz_result libpglz_index_build(const libpglz_source* source, void* dst,
+/* Decodes the stream once and writes its index: `size` bytes, the same on every machine, which may
+ * be stored anywhere. A damaged stream gets no index. */
+LIBPGLZ_API libpglz_result libpglz_build_index(const libpglz_source* source, void* dst,
                                                size_t capacity, size_t spacing,
                                                const libpglz_cancel* cancel);
 
 /* Checks all of `saved`, and that the stream has the size, start and end of the indexed one.
- * `saved` must stay alive and unchanged while `index` is used. */
+ * `saved` must stay alive and unchanged while `index` is used, by any number of threads. To use it
+ * after a failure is LIBPGLZ_INVALID_ARGUMENT. */
 LIBPGLZ_API libpglz_result libpglz_index_load(libpglz_index* index, const void* saved,
                                               size_t saved_size, const libpglz_source* source);
 
-/* The full check: compares the checksum of every stream byte. `cancel` may be null. */
+/* The full check: LIBPGLZ_INDEX_MISMATCH unless the whole stream's checksum is the indexed one's.
+ */
 LIBPGLZ_API libpglz_result libpglz_index_verify(const libpglz_index* index,
                                                 const libpglz_source* source,
                                                 const libpglz_cancel* cancel);
@@ -247,7 +262,8 @@ LIBPGLZ_API libpglz_result libpglz_index_verify(const libpglz_index* index,
 LIBPGLZ_API int32_t libpglz_pg_compress(const char* source, int32_t slen, char* dest,
                                         const libpglz_pg_strategy* strategy);
 
-/* Returns the number of bytes produced, or -1. The rest of `dest` is unspecified. */
+/* Returns the number of bytes produced, or -1. The rest of `dest` is unspecified. Without
+ * `check_complete` it decodes a prefix, for which the start of the stream is enough. */
 LIBPGLZ_API int32_t libpglz_pg_decompress(const char* source, int32_t slen, char* dest,
                                           int32_t rawsize, bool check_complete);
 

@@ -17,28 +17,31 @@ extern "C" {
 /* This many bytes from the start of a datum always suffice for libpglz_toast_inspect(). */
 #define LIBPGLZ_TOAST_MAX_HEADER_SIZE 22
 
+/* A datum is at most 2^30 - 1 bytes, of which 4 are its header. */
+#define LIBPGLZ_TOAST_MAX_VALUE_SIZE 1073741819
+
 /* Of the server that wrote the value, or will read it. */
-typedef enum libpglz_byte_order {
+typedef enum libpglz_toast_byte_order {
   LIBPGLZ_LITTLE_ENDIAN = 0,
   LIBPGLZ_BIG_ENDIAN = 1
-} libpglz_byte_order;
+} libpglz_toast_byte_order;
 
-typedef enum libpglz_form {
+typedef enum libpglz_toast_form {
   LIBPGLZ_FORM_SHORT_PLAIN = 0, /* A 1-byte header, then the value. */
   LIBPGLZ_FORM_PLAIN = 1,       /* A 4-byte header, then the value. */
   LIBPGLZ_FORM_COMPRESSED = 2,  /* An 8-byte header, then a stream. */
   LIBPGLZ_FORM_EXTERNAL = 3     /* A pointer to chunks, which may or may not be compressed. */
-} libpglz_form;
+} libpglz_toast_form;
 
-typedef enum libpglz_method {
+typedef enum libpglz_toast_method {
   LIBPGLZ_METHOD_NONE = 0,
   LIBPGLZ_METHOD_PGLZ = 1,
   LIBPGLZ_METHOD_LZ4 = 2
-} libpglz_method;
+} libpglz_toast_method;
 
 typedef struct libpglz_toast_header {
-  libpglz_form form;
-  libpglz_method method;
+  libpglz_toast_form form;
+  libpglz_toast_method method;
   size_t header_size; /* Where the stream or the plain value starts. A pointer is all header. */
   size_t datum_size;  /* The whole datum, header included. */
   size_t stored_size; /* The bytes after the header or, for a pointer, in all the chunks. */
@@ -48,22 +51,22 @@ typedef struct libpglz_toast_header {
 } libpglz_toast_header;
 
 /* Takes the chunks that a fetch function finds. */
-typedef struct libpglz_chunk_sink libpglz_chunk_sink;
+typedef struct libpglz_toast_chunk_sink libpglz_toast_chunk_sink;
 
 /* Copies what it needs of the chunk with this chunk_seq, and ignores one that was not asked for.
  * Returns false once the read has failed, so that the rest needn't be fetched. */
-LIBPGLZ_API bool libpglz_toast_deliver(libpglz_chunk_sink* sink, size_t number, const void* chunk,
-                                       size_t size);
+LIBPGLZ_API bool libpglz_toast_deliver(libpglz_toast_chunk_sink* sink, size_t number,
+                                       const void* chunk, size_t size);
 
 /* All zeros, or a null pointer, gives the defaults. */
 typedef struct libpglz_toast_options {
-  libpglz_byte_order byte_order;
+  libpglz_toast_byte_order byte_order;
   /* If not 0, a larger value is LIBPGLZ_TOO_LARGE, before anything is fetched or allocated. */
   size_t max_size;
   /* For external values. Delivers chunks [first, first + count) to `sink`, in any order. It needn't
    * check them. Returns false only if it could not look, which gives LIBPGLZ_SOURCE_FAILED. */
   bool (*fetch)(void* context, const libpglz_toast_header* pointer, size_t first, size_t count,
-                libpglz_chunk_sink* sink);
+                libpglz_toast_chunk_sink* sink);
   void* context;
   /* The size of every chunk but a value's last. 0 stands for 1996. */
   size_t chunk_size;
@@ -72,7 +75,7 @@ typedef struct libpglz_toast_options {
 /* ---- Reading ---- */
 
 /* Whether this build decodes the method. Reading one that it doesn't is LIBPGLZ_UNSUPPORTED. */
-LIBPGLZ_API bool libpglz_toast_supports(libpglz_method method);
+LIBPGLZ_API bool libpglz_toast_supports(libpglz_toast_method method);
 
 /* Reads the header at the start of `datum`; the rest needn't be there. `size` is the raw size. A
  * raw size beyond what the method can get from the stored size is LIBPGLZ_BAD_HEADER. `header` is
@@ -81,8 +84,9 @@ LIBPGLZ_API libpglz_result libpglz_toast_inspect(const void* datum, size_t datum
                                                  libpglz_toast_header* header,
                                                  const libpglz_toast_options* options);
 
-/* Decodes the value. Bytes after the datum are ignored. After a failure the first `size` bytes of
- * `dst` are the valid prefix. */
+/* Decodes the value, or reports LIBPGLZ_OUTPUT_TOO_SMALL. Bytes after the datum are ignored. After
+ * a failure the first `size` bytes of `dst` are the valid prefix. A compressed external value is
+ * joined in allocated memory. */
 LIBPGLZ_API libpglz_result libpglz_toast_decompress(const void* datum, size_t datum_size, void* dst,
                                                     size_t capacity,
                                                     const libpglz_toast_options* options);
@@ -119,26 +123,27 @@ LIBPGLZ_API libpglz_result libpglz_toast_decompress_stored(const void* stored, s
 /* The longest stream that PostgreSQL would keep for a value of this size; 0 if there is none. */
 LIBPGLZ_API size_t libpglz_toast_max_stream_size(size_t raw_size);
 
+/* A raw size above LIBPGLZ_TOAST_MAX_VALUE_SIZE is LIBPGLZ_TOO_LARGE. */
+
 /* Writes the 4-byte header of a plain datum. */
 LIBPGLZ_API libpglz_result libpglz_toast_write_plain_header(size_t raw_size, void* dst,
                                                             size_t capacity,
-                                                            libpglz_byte_order byte_order);
+                                                            libpglz_toast_byte_order byte_order);
 
 /* Writes the 8-byte header of a pglz datum. A stream longer than libpglz_toast_max_stream_size() is
  * LIBPGLZ_INVALID_ARGUMENT: a server that moved it to chunks could take it for a plain value. */
-LIBPGLZ_API libpglz_result libpglz_toast_write_compressed_header(size_t raw_size,
-                                                                 size_t stream_size, void* dst,
-                                                                 size_t capacity,
-                                                                 libpglz_byte_order byte_order);
+LIBPGLZ_API libpglz_result
+libpglz_toast_write_compressed_header(size_t raw_size, size_t stream_size, void* dst,
+                                      size_t capacity, libpglz_toast_byte_order byte_order);
 
 /* All zeros, or a null pointer, gives the defaults. */
 typedef struct libpglz_toast_store_options {
   /* Null: PostgreSQL's default strategy, and the defaults otherwise. */
   const libpglz_compress_options* compression;
-  libpglz_byte_order byte_order;
+  libpglz_toast_byte_order byte_order;
   /* The largest row that is left alone, its 24-byte header included. 0 stands for 2032. */
   size_t threshold;
-  /* For the pointer, should there be one. */
+  /* For the pointer, should there be one. A value id beyond 32 bits is LIBPGLZ_INVALID_ARGUMENT. */
   uint64_t value_id;
   uint32_t table_id;
 } libpglz_toast_store_options;
@@ -157,17 +162,18 @@ LIBPGLZ_API libpglz_result libpglz_toast_store(const void* value, size_t raw_siz
 /* ---- WAL page images ---- */
 
 /* The fields of a WAL record's image header. */
-typedef struct libpglz_page_image {
+typedef struct libpglz_toast_page_image {
   int server_version; /* The major version, such as 15, where the meaning of `flags` changed. */
   uint8_t flags;      /* bimg_info */
   size_t hole_offset;
   size_t hole_length; /* Only a compressed image with a hole records this. Else it may be 0. */
-} libpglz_page_image;
+} libpglz_toast_page_image;
 
-/* Restores the page with its hole zeroed. Images compressed with zstd are LIBPGLZ_UNSUPPORTED. */
+/* Restores the page with its hole zeroed. After a failure `size` is 0. Images compressed with zstd
+ * are LIBPGLZ_UNSUPPORTED. */
 LIBPGLZ_API libpglz_result libpglz_toast_restore_page(const void* image, size_t image_size,
-                                                      const libpglz_page_image* header, void* page,
-                                                      size_t page_size);
+                                                      const libpglz_toast_page_image* header,
+                                                      void* page, size_t page_size);
 
 #ifdef __cplusplus
 }

@@ -1,4 +1,8 @@
 // The whole C++ interface.
+//
+// All compressed input is untrusted. Callers own every buffer and pad none; input and output must
+// not overlap. Nothing throws. Any number of threads may call any function, but a Compressor or a
+// StreamDecoder serves one thread at a time.
 #pragma once
 
 #include "pglz/decode.hpp"

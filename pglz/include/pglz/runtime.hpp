@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "pglz/export.h"
+#include "pglz/version.h"
 
 namespace pglz {
 
@@ -18,8 +19,8 @@ LIBPGLZ_API std::span<const char* const> kernels() noexcept;
 /// The name of the kernel in use.
 LIBPGLZ_API const char* current_kernel() noexcept;
 
-/// Makes the whole process use this kernel, for tests and benchmarks. Returns false, and changes
-/// nothing, if it isn't one of kernels().
+/// Makes the whole process use this kernel, for tests and benchmarks. It is safe while other
+/// threads are at work. Returns false, and changes nothing, if it isn't one of kernels().
 [[nodiscard]] LIBPGLZ_API bool select_kernel(std::string_view name) noexcept;
 
 }  // namespace pglz

@@ -18,7 +18,7 @@ namespace pglz {
 struct ReadOptions {
   /// The raw size, if the stream is whole and exact. A slice is then sought from the nearer end.
   std::size_t raw_size = unknown_size;
-  /// An index of this stream.
+  /// An index of this stream. Its raw size then counts, and not the one above.
   const SeekIndex* index = nullptr;
   /// Working memory, of any alignment. If empty, the read may allocate slice_scratch_size() bytes.
   /// With less than that, or if allocation fails, it may be slower, and is still right.
@@ -29,7 +29,7 @@ struct ReadOptions {
 /// The most scratch memory that a read of this stream can use: under 256 KB plus 2% of it.
 LIBPGLZ_API std::size_t slice_scratch_size(std::size_t stream_size) noexcept;
 
-/// Reads up to `output.size()` bytes, starting at `offset`.
+/// Reads up to `output.size()` bytes, starting at `offset`. One beyond the end gives none.
 LIBPGLZ_API Result decompress_slice(const Source& stream, std::size_t offset, MutableBytes output,
                                     const ReadOptions& options = {}) noexcept;
 

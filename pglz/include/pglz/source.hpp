@@ -1,4 +1,4 @@
-// Where a slice read gets its stream from.
+// The caller's side of a long call: where it gets its stream from, and how it is stopped.
 #pragma once
 
 #include <cstddef>
@@ -16,18 +16,20 @@ class Source {
   /// range is never empty and never passes the end. It may be asked for again. Must not throw.
   using Read = bool (*)(void* context, std::size_t offset, void* buffer, std::size_t size);
 
+  /// Takes whatever converts to ConstBytes.
   template <class Container,
             class = std::enable_if_t<std::is_convertible_v<const Container&, ConstBytes>>>
   Source(const Container& stream) noexcept
       : data_(ConstBytes(stream).data()), size_(ConstBytes(stream).size()) {}
 
+  /// `function` runs on the reading thread, and gets `context` as it is.
   Source(std::size_t size, Read function, void* context) noexcept
       : size_(size), read_(function), context_(context) {}
 
   [[nodiscard]] std::size_t size() const noexcept { return size_; }
   /// The stream's bytes if it is in memory, else null.
   [[nodiscard]] const std::uint8_t* data() const noexcept { return data_; }
-  /// Calls the read function. Only for a source that has one.
+  /// Calls the read function. False if that fails, or if the stream is in memory.
   [[nodiscard]] bool read(std::size_t offset, MutableBytes buffer) const noexcept {
     return read_ != nullptr && read_(context_, offset, buffer.data(), buffer.size());
   }

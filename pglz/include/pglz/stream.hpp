@@ -15,7 +15,7 @@ class LIBPGLZ_API StreamDecoder {
   struct [[nodiscard]] Step {
     Status status = Status::ok;
     std::size_t consumed = 0;  ///< Bytes taken from the start of this call's input.
-    std::size_t produced = 0;  ///< Bytes written to the start of this call's output.
+    std::size_t written = 0;   ///< Bytes written to the start of this call's output.
   };
 
   /// The bytes of memory that a decoder uses: under 256 KB.
@@ -31,10 +31,10 @@ class LIBPGLZ_API StreamDecoder {
   StreamDecoder& operator=(const StreamDecoder&) = delete;
   ~StreamDecoder();
 
-  /// Decodes until the input is used up or the output is full; output beyond `produced` is
-  /// unspecified. Either may have any size. Pass what
+  /// Decodes until the input is used up or the output is full. Either may have any size. Pass what
   /// was not consumed again, and keep calling while the output comes back full. Damage is reported
-  /// once every byte before it has been delivered, and from then on.
+  /// once every byte before it has been delivered, and from then on. Output beyond `written` is
+  /// unspecified.
   Step decode(ConstBytes input, MutableBytes output) noexcept;
 
   /// The verdict if the input ends here: `size` counts all bytes delivered, and `position` counts

@@ -102,8 +102,9 @@ LIBPGLZ_API bool supports(Method method) noexcept;
 /// filled in on success and with Status::too_large.
 LIBPGLZ_API Result inspect(ConstBytes datum, Header& header, const Options& options = {}) noexcept;
 
-/// Decodes the value to the start of `output`, which must hold its raw size. Bytes after the datum
-/// are ignored. After a failure the first `size` bytes of `output` are the valid prefix.
+/// Decodes the value to the start of `output`, or reports Status::output_too_small. Bytes after the
+/// datum are ignored. After a failure the first `size` bytes of `output` are the valid prefix. A
+/// compressed external value is joined in allocated memory.
 LIBPGLZ_API Result decompress(ConstBytes datum, MutableBytes output,
                               const Options& options = {}) noexcept;
 
@@ -136,6 +137,8 @@ LIBPGLZ_API Result decompress_stored(ConstBytes stored, MutableBytes output,
 /// The longest stream that PostgreSQL would keep for a value of this size; 0 if there is none.
 LIBPGLZ_API std::size_t max_stream_size(std::size_t raw_size) noexcept;
 
+// A raw size above max_value_size is Status::too_large. A failure writes nothing of use.
+
 /// Writes the 4-byte header of a plain datum.
 LIBPGLZ_API Result write_plain_header(std::size_t raw_size, MutableBytes output,
                                       ByteOrder byte_order = ByteOrder::little) noexcept;
@@ -151,12 +154,12 @@ struct StoreOptions {
   ByteOrder byte_order = ByteOrder::little;
   /// The largest row that is left alone, its 24-byte header included.
   std::size_t threshold = default_threshold;
-  /// For the pointer, should there be one.
+  /// For the pointer, should there be one. A value id beyond 32 bits is Status::invalid_argument.
   std::uint64_t value_id = 0;
   std::uint32_t table_id = 0;
 };
 
-/// A capacity that suffices for store().
+/// A capacity that suffices for store() with any options.
 LIBPGLZ_API std::size_t store_bound(std::size_t raw_size) noexcept;
 
 /// Writes the datum that PostgreSQL would keep for `value` in a one-column table with EXTENDED

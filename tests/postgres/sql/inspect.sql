@@ -1,7 +1,7 @@
 CREATE TABLE kinds (name text, v bytea);
 INSERT INTO kinds VALUES ('short', 'abc'), ('plain', noise(200)), ('run', repeat('a', 5000)::bytea),
   ('long run', repeat('a', 500000)::bytea), ('noise', noise(5000)), ('null', NULL);
-SELECT name, i.*, stored_size = pg_column_size(v) AS as_server FROM kinds, pglz_inspect(v) i;
+SELECT name, i.*, column_size = pg_column_size(v) AS as_server FROM kinds, pglz_inspect(v) i;
 SELECT name, c.* FROM kinds, pglz_verify(v) c;
 
 -- Any type that can be compressed will do.
