@@ -65,12 +65,15 @@ class IndexWriter {
   std::size_t back_;
 };
 
-/// Whether the stream produces anything after `point`.
+/// Whether the stream produces anything after `point`. A bad match doesn't, so that its damage is
+/// reported and not a lack of room for a checkpoint.
 bool has_more_output(slice::Reader& reader, const decode::ResumePoint& point) {
   format::ItemReader items(reader.view(point.input_position, 1 + format::long_tag_size),
                            point.control);
   format::Item item;
-  return point.pending.length != 0 || items.next(item);
+  if (point.pending.length != 0) return true;
+  if (!items.next(item)) return false;
+  return !item.is_match || (item.offset != 0 && item.offset <= point.output_position);
 }
 
 bool add_checkpoint(IndexWriter& writer, slice::Reader& reader,

@@ -212,11 +212,22 @@ TEST_CASE("building fails cleanly") {
            Result{Status::zero_offset, 0, value.stream.size() - 2});
 }
 
+TEST_CASE("damage just after a checkpoint's place is not taken for a lack of room") {
+  for (const std::size_t offset : {0, 1025}) {
+    Random random(1);
+    StreamBuilder value;
+    value.literals(1024, random).match(offset, 3);
+    Buffer saved(index_bound(value.raw.size(), 1024));
+    const Status status = offset == 0 ? Status::zero_offset : Status::offset_before_start;
+    CHECK_EQ(build_index(value.stream, saved, 1024), Result{status, 0, value.stream.size() - 2});
+  }
+}
+
 TEST_CASE("indexes in C") {
   const StreamBuilder value = mixed_value(400'000);
   const libpglz_source source{value.stream.data(), value.stream.size(), nullptr, nullptr};
   Buffer saved(libpglz_index_bound(value.raw.size(), 0));
-  const libpglz_result built = libpglz_index_build(&source, saved.data(), saved.size(), 0, nullptr);
+  const libpglz_result built = libpglz_build_index(&source, saved.data(), saved.size(), 0, nullptr);
   REQUIRE_EQ(built.status, LIBPGLZ_OK);
   libpglz_index index;
   REQUIRE_EQ(libpglz_index_load(&index, saved.data(), built.size, &source).status, LIBPGLZ_OK);
