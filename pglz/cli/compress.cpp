@@ -20,6 +20,7 @@ Buffer read_value(const File& input, Progress& progress) {
 }
 
 void check(const Result& result) {
+  if (result.status == Status::out_of_memory) throw std::bad_alloc();
   if (!result) throw Failure(std::string("compression failed: ") + describe(result.status));
 }
 

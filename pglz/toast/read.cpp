@@ -28,9 +28,12 @@ class Allocation {
   std::size_t size_;
 };
 
-/// Makes a failure's position count from `start` bytes earlier.
+/// Makes a failure's position, if it has one, count from `start` bytes earlier.
 Result shifted(Result result, std::size_t start) {
-  if (!result) result.position += start;
+  if (!result && result.status != Status::out_of_memory &&
+      result.status != Status::invalid_argument) {
+    result.position += start;
+  }
   return result;
 }
 

@@ -120,11 +120,13 @@ std::optional<std::uint64_t> parse_number(const Field& field) {
 std::optional<Columns> parse_header(const std::vector<Field>& fields) {
   const auto find = [&](std::string_view name) {
     const auto has_name = [&](const Field& field) {
-      std::string letters;
+      std::string_view rest = name;
       for (const char c : field.text) {
-        if (is_alphanumeric(c)) letters += static_cast<char>(c | ('a' ^ 'A'));
+        if (!is_alphanumeric(c)) continue;
+        if (!rest.starts_with(static_cast<char>(c | ('a' ^ 'A')))) return false;
+        rest.remove_prefix(1);
       }
-      return letters == name;
+      return rest.empty();
     };
     return static_cast<std::size_t>(std::find_if(fields.begin(), fields.end(), has_name) -
                                     fields.begin());

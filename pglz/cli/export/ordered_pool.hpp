@@ -24,6 +24,9 @@ class OrderedPool {
 
   /// Drops the jobs that have not started.
   ~OrderedPool() {
+    // A job that is dropped while its future lives allocates an exception, and terminates if it
+    // can't.
+    pending_.clear();
     {
       const std::lock_guard lock(mutex_);
       stopping_ = true;
@@ -33,12 +36,13 @@ class OrderedPool {
   }
 
   void submit(std::packaged_task<Output()> job, std::size_t weight) {
-    pending_.push_back({job.get_future(), weight});
-    weight_ += weight;
+    std::future<Output> output = job.get_future();
     {
       const std::lock_guard lock(mutex_);
       jobs_.push_back(std::move(job));
     }
+    pending_.push_back({std::move(output), weight});
+    weight_ += weight;
     wake_.notify_one();
     if (threads_.size() < max_threads_) threads_.emplace_back([this] { work(); });
     while (weight_ > max_weight_) take_oldest();

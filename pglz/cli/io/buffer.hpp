@@ -37,8 +37,13 @@ class Buffer {
     capacity_ = capacity;
   }
 
+  /// Like reserve(), but many small steps take linear time.
+  void grow(std::size_t capacity) {
+    if (capacity > capacity_) reserve(std::max(capacity, capacity_ + capacity_ / 4));
+  }
+
   void resize(std::size_t size) {
-    if (size > capacity_) reserve(std::max(size, capacity_ + capacity_ / 4));
+    grow(size);
     size_ = size;
   }
 

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <chrono>
+#include <cinttypes>
 #include <condition_variable>
 #include <cstdio>
 #include <mutex>
@@ -18,10 +19,6 @@ bool line_shown = false;
 void erase_line() {
   if (line_shown) std::fputs("\r\033[K", stderr);
   line_shown = false;
-}
-
-std::string megabytes(std::uint64_t bytes) {
-  return std::to_string(bytes / 1'000'000);
 }
 
 }  // namespace
@@ -64,18 +61,21 @@ class Progress::Ticker {
     }
   }
 
+  /// Allocates nothing, since the ticker's thread has no one to tell of a failure.
   void show() const {
+    constexpr std::uint64_t megabyte = 1'000'000;
     const std::uint64_t done = done_.load(std::memory_order_relaxed);
-    std::string line = stage_;
+    char amount[80] = "";
     if (total_ != 0 && done <= total_) {
-      line += ", " + megabytes(done) + " of " + megabytes(total_) + " MB (" +
-              std::to_string(done * 100 / total_) + "%)";
+      std::snprintf(amount, sizeof amount, ", %" PRIu64 " of %" PRIu64 " MB (%" PRIu64 "%%)",
+                    done / megabyte, total_ / megabyte, done * 100 / total_);
     } else if (done != 0) {
-      line += ", " + megabytes(done) + " MB";
+      std::snprintf(amount, sizeof amount, ", %" PRIu64 " MB", done / megabyte);
     }
-    line += ", " + std::to_string((Clock::now() - start_) / std::chrono::seconds(1)) + " s";
+    const auto seconds = static_cast<long>((Clock::now() - start_) / std::chrono::seconds(1));
     erase_line();
-    std::fprintf(stderr, "pglz: %s%s", line.c_str(), terminal_ ? "" : "\n");
+    std::fprintf(stderr, "pglz: %s%s, %ld s%s", stage_.c_str(), amount, seconds,
+                 terminal_ ? "" : "\n");
     line_shown = terminal_;
   }
 

@@ -15,12 +15,12 @@ void Reader::refill(std::size_t wanted) {
   start_ = 0;
   buffer_.resize(size);
   while (size < wanted && !ended_) {
-    buffer_.reserve(size + piece_size_);
+    buffer_.grow(size + piece_size_);
     const std::size_t count = fill(buffer_.data() + size, piece_size_);
     ended_ = count == 0;
     size += count;
     buffer_.resize(size);
-    if (piece_size_ * 2 <= max_piece_size_) piece_size_ *= 2;
+    if (count == piece_size_ && piece_size_ * 2 <= max_piece_size_) piece_size_ *= 2;
   }
 }
 

@@ -1,15 +1,13 @@
 // pglz inspect and pglz verify
-#include <nlohmann/json.hpp>
-
 #include "commands.hpp"
 #include "io/progress.hpp"
+#include "io/report.hpp"
 #include "payload.hpp"
 #include "pglz/decode.hpp"
 
 namespace pglz::cli {
 namespace {
 
-using Report = nlohmann::ordered_json;
 using toast::Form;
 using toast::Method;
 
@@ -31,18 +29,19 @@ const char* form_name(const StoredValue& value) {
 
 void describe_header(const StoredValue& value, Report& report) {
   const toast::Header& header = value.header();
-  report["input_format"] = value.is_hex() ? "hex" : "binary";
-  report["form"] = form_name(value);
-  report["method"] = method_name(header.method);
-  if (value.framing() != Framing::raw) report["byte_order"] = byte_order_name(value.byte_order());
+  report.set("input_format", value.is_hex() ? "hex" : "binary");
+  report.set("form", form_name(value));
+  report.set("method", method_name(header.method));
+  if (value.framing() != Framing::raw)
+    report.set("byte_order", byte_order_name(value.byte_order()));
   if (value.framing() == Framing::datum) {
-    report["datum_size"] = header.datum_size;
-    report["stored_size"] = header.stored_size;
+    report.set("datum_size", header.datum_size);
+    report.set("stored_size", header.stored_size);
   }
-  if (header.raw_size != unknown_size) report["raw_size"] = header.raw_size;
+  if (header.raw_size != unknown_size) report.set("raw_size", header.raw_size);
   if (header.form == Form::external) {
-    report["value_id"] = header.value_id;
-    report["table_id"] = header.table_id;
+    report.set("value_id", header.value_id);
+    report.set("table_id", std::uint64_t{header.table_id});
   }
 }
 
@@ -50,7 +49,7 @@ void finish_reading(StoredValue& value, Report& report) {
   value.finish();
   // The end of a pipe may have settled the byte order.
   describe_header(value, report);
-  if (value.framing() != Framing::datum) report["stored_size"] = value.payload_size();
+  if (value.framing() != Framing::datum) report.set("stored_size", value.payload_size());
 }
 
 // Only validate() notices a last match that overshoots, and it needs the stream in one piece.
@@ -60,10 +59,10 @@ void check_stream(StoredValue& value, const Options& options, Report& report) {
   const std::string_view stream = stored.view().substr(value.header().header_size);
   const Result result = validate(stream, value.header().raw_size);
   if (!result) {
-    report["valid_size"] = result.size;
+    report.set("valid_size", result.size);
     throw value.damage(result);
   }
-  report["raw_size"] = result.size;
+  report.set("raw_size", result.size);
   if (!options.index.empty()) IndexFile(File::open_input(options.index), stream).verify(stream);
 }
 
@@ -81,29 +80,15 @@ void verify(StoredValue& value, const Options& options, Report& report) {
   finish_reading(value, report);
 }
 
-std::string as_lines(const Report& report) {
-  constexpr std::size_t label_width = 14;
-  std::string lines;
-  for (const auto& field : report.items()) {
-    if (field.key() == "ok") break;
-    std::string label = field.key() + ":";
-    std::replace(label.begin(), label.end(), '_', ' ');
-    label.resize(label_width, ' ');
-    const Report& value = field.value();
-    lines += label + (value.is_string() ? value.get<std::string>() : value.dump()) + "\n";
-  }
-  return lines;
-}
-
 using Examine = void (*)(StoredValue&, const Options&, Report&);
 
 /// What was learnt before a failure stays in the report.
 Report make_report(const Options& options, const char* stage, Examine examine) {
   Report report;
-  report["file"] = options.input;
+  report.set("file", options.input);
   const auto fail = [&](const std::string& error) {
-    report["ok"] = false;
-    report["error"] = error;
+    report.set("ok", false);
+    report.set("error", error);
   };
   try {
     const File input = File::open_input(options.input);
@@ -112,10 +97,10 @@ Report make_report(const Options& options, const char* stage, Examine examine) {
     StoredValue value(input, options, progress);
     describe_header(value, report);
     examine(value, options, report);
-    report["ok"] = true;
+    report.set("ok", true);
   } catch (const BadValue& bad) {
     fail(bad.what());
-    if (bad.position) report["position"] = *bad.position;
+    if (bad.position) report.set("position", *bad.position);
   } catch (const Failure& failure) {
     if (!options.json) throw;
     fail(failure.what());
@@ -124,12 +109,9 @@ Report make_report(const Options& options, const char* stage, Examine examine) {
 }
 
 bool print(const Report& report, const Options& options, const std::string& as_text) {
-  // A file's name needn't be UTF-8.
-  File::standard_output().write(
-      options.json ? report.dump(-1, ' ', false, Report::error_handler_t::replace) + "\n"
-                   : as_text);
-  const bool ok = report["ok"].get<bool>();
-  if (!ok && !options.json) throw BadValue(report["error"].get<std::string>());
+  File::standard_output().write(options.json ? report.as_json() : as_text);
+  const bool ok = std::get<bool>(*report.find("ok"));
+  if (!ok && !options.json) throw BadValue(std::get<std::string>(*report.find("error")));
   return ok;
 }
 
@@ -137,15 +119,15 @@ bool print(const Report& report, const Options& options, const std::string& as_t
 
 bool run_inspect(const Options& options) {
   const Report report = make_report(options, "inspecting", inspect);
-  return print(report, options, report.contains("form") ? as_lines(report) : "");
+  return print(report, options, report.find("form") != nullptr ? report.as_lines("ok") : "");
 }
 
 bool run_verify(const Options& options) {
   const Report report = make_report(options, "verifying", verify);
   std::string line;
-  if (report["ok"].get<bool>() && !options.quiet) {
+  if (std::get<bool>(*report.find("ok")) && !options.quiet) {
     line = input_name(options.input) + ": ok, " +
-           count_of(report["raw_size"].get<std::uint64_t>(), "byte") + "\n";
+           count_of(std::get<std::uint64_t>(*report.find("raw_size")), "byte") + "\n";
   }
   return print(report, options, line);
 }
