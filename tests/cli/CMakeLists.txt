@@ -1,4 +1,11 @@
-if(NOT TARGET pglz_command OR CMAKE_CROSSCOMPILING)
+if(NOT TARGET pglz_command)
+  return()
+endif()
+
+add_library(command_workspace STATIC workspace.cpp)
+target_link_libraries(command_workspace PUBLIC pglz_command_parts test_data)
+
+if(CMAKE_CROSSCOMPILING)
   return()
 endif()
 find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "cli/trickling_reader.hpp"
 #include "input/hex_reader.hpp"
 #include "input/text.hpp"
 #include "io/output_buffer.hpp"
@@ -28,22 +29,6 @@ std::string pattern(std::size_t size) {
   for (std::size_t i = 0; i < size; ++i) bytes[i] = static_cast<char>(i % 251);
   return bytes;
 }
-
-/// Like a pipe whose writer is slow.
-class TricklingReader : public Reader {
- public:
-  TricklingReader(std::string_view bytes, std::size_t step) : rest_(bytes), step_(step) {}
-
- private:
-  std::size_t fill(char* output, std::size_t /*capacity*/) override {
-    const std::size_t count = rest_.copy(output, step_);
-    rest_.remove_prefix(count);
-    return count;
-  }
-
-  std::string_view rest_;
-  std::size_t step_;
-};
 
 TEST_CASE("small pieces gather into full writes") {
   RecordingSink sink;

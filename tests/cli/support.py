@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import random
+import resource
 import struct
 import subprocess
 import sys
@@ -62,6 +63,9 @@ def command_line(*arguments: Argument) -> list[str]:
 class CommandTest(unittest.TestCase):
     """Each test has an empty folder, in which the command runs."""
 
+    # The most bytes that the command may allocate, if a test sets it.
+    memory_cap = 0
+
     def setUp(self) -> None:
         folder = tempfile.TemporaryDirectory(prefix="pglz-test.")
         self.addCleanup(folder.cleanup)
@@ -77,8 +81,12 @@ class CommandTest(unittest.TestCase):
 
     def pglz(self, *arguments: Argument, stdin: bytes = b"",
              status: int = 0) -> subprocess.CompletedProcess[bytes]:
+        def cap_memory() -> None:
+            resource.setrlimit(resource.RLIMIT_DATA, (self.memory_cap, self.memory_cap))
+
         done = subprocess.run(command_line(*arguments), input=stdin, capture_output=True,
-                              cwd=self.folder)
+                              cwd=self.folder,
+                              preexec_fn=cap_memory if self.memory_cap and not SANITIZED else None)
         self.assertEqual(done.returncode, status, done.stderr)
         # A sanitizer exits with 1, as the command does.
         self.assertNotRegex(done.stderr, b"Sanitizer|runtime error")

@@ -100,7 +100,15 @@ class RoundTrips(CommandTest):
 
     def test_the_size_limit_is_checked_before_reading(self) -> None:
         os.truncate(self.file(b""), 2**30 - 4)
+        self.memory_cap = 64 << 20
         self.fails("1 GB limit", "compress", "input", "-o", "out")
+        self.assertEqual(self.names(), ["input"])
+
+    @unittest.skipIf(SANITIZED, "a sanitizer can't start under a cap")
+    def test_a_value_that_memory_cannot_hold(self) -> None:
+        os.truncate(self.file(b""), 2**28)
+        self.memory_cap = 64 << 20
+        self.fails("not enough memory", "compress", "input", "-o", "out")
         self.assertEqual(self.names(), ["input"])
 
 
@@ -138,6 +146,7 @@ class Damage(CommandTest):
 
     def test_headers_that_claim_a_gigabyte(self) -> None:
         most = 2**30 - 5
+        self.memory_cap = 64 << 20
         for datum in (compressed_datum(b"\0abc", most), compressed_datum(b"\0abc", most, method=1),
                       struct.pack("<II", 0xFFFFFF02, most) + b"\0abc", b"\xfc\xff\xff\xff\0bc"):
             for command in ("decompress", "slice", "verify", "index"):

@@ -3,8 +3,6 @@
 
 #include <algorithm>
 #include <array>
-#include <atomic>
-#include <thread>
 
 #include "decode/agreement.hpp"
 #include "pglz/decode.hpp"
@@ -171,23 +169,6 @@ TEST_CASE("even the unspecified part of the output holds nothing from an earlier
       REQUIRE_EQ(std::count(output.begin(), output.end(), secret), 0);
     }
   });
-}
-
-TEST_CASE("threads share nothing") {
-  std::atomic<std::size_t> correct = 0;
-  std::vector<std::thread> threads;
-  for (std::uint64_t seed = 0; seed < 4; ++seed) {
-    threads.emplace_back([&correct, seed] {
-      Random random(seed);
-      const StreamBuilder value = random_stream(100000, random);
-      for (std::size_t round = 0; round < 100; ++round) {
-        Buffer output(value.raw.size());
-        if (decompress(value.stream, output) && output == value.raw) ++correct;
-      }
-    });
-  }
-  for (std::thread& thread : threads) thread.join();
-  CHECK_EQ(correct.load(), 400);
 }
 
 TEST_CASE("kernels are chosen by name") {

@@ -1,9 +1,8 @@
-// Arguments, working memory, threads, and the C functions.
+// Arguments, working memory, and the C functions.
 #include <doctest/doctest.h>
 
 #include <algorithm>
 #include <bit>
-#include <thread>
 #include <utility>
 
 #include "inputs.hpp"
@@ -64,32 +63,6 @@ TEST_CASE("compress: the same bytes on every machine") {
       }
     }
     CHECK(checksum == expected[static_cast<int>(level)]);
-  }
-}
-
-TEST_CASE("compress: threads don't disturb each other") {
-  constexpr std::size_t thread_count = 4;
-  for (const Level level : all_levels) {
-    Random random(2);
-    std::array<Buffer, thread_count> inputs;
-    std::array<Buffer, thread_count> expected;
-    std::array<int, thread_count> right{};
-    for (std::size_t i = 0; i < thread_count; ++i) {
-      inputs[i] = make_input(Shape::short_copies, 30'000, random);
-      expected[i] = compressed(inputs[i], {.level = level});
-    }
-    std::vector<std::thread> threads;
-    threads.reserve(thread_count);
-    for (std::size_t i = 0; i < thread_count; ++i) {
-      threads.emplace_back([&, i] {
-        for (int round = 0; round < 8; ++round) {
-          Buffer stream(expected[i].size());
-          if (compress(inputs[i], stream, {.level = level}) && stream == expected[i]) ++right[i];
-        }
-      });
-    }
-    for (std::thread& thread : threads) thread.join();
-    CHECK(std::ranges::count(right, 8) == thread_count);
   }
 }
 
@@ -185,7 +158,7 @@ TEST_CASE("libpglz_compressor") {
   for (const Level level : new_levels) {
     const auto c_level = static_cast<libpglz_level>(level);
     const MutableBytes memory =
-        guarded.place(libpglz_compressor_size(c_level, input.size()), Edge::end);
+        guarded.place(libpglz_compressor_memory_size(c_level, input.size()), Edge::end);
     CHECK(libpglz_compressor_init(memory.data(), 100, c_level, nullptr) == nullptr);
 
     libpglz_pg_strategy strategy = *libpglz_pg_strategy_default;

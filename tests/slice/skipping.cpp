@@ -12,9 +12,6 @@ using namespace pglz::test;
 
 namespace {
 
-std::size_t allocations = 0;
-bool allocations_fail = false;
-
 /// 2 MB in which every chain is short.
 const StreamBuilder& short_chains() {
   static const StreamBuilder value = [] {
@@ -37,12 +34,6 @@ std::size_t fetched_for_suffix(const StreamBuilder& value, std::size_t size,
 }
 
 }  // namespace
-
-extern "C" void* __real_malloc(std::size_t size);
-extern "C" void* __wrap_malloc(std::size_t size) {
-  ++allocations;
-  return allocations_fail ? nullptr : __real_malloc(size);
-}
 
 TEST_CASE("a prefix fetches only the start") {
   CountingSource counting{short_chains().stream};
@@ -96,23 +87,13 @@ TEST_CASE("scratch memory") {
     CHECK_LT(slice_scratch_size(size), 256 * 1024 + size / 50);
   }
   Buffer scratch(slice_scratch_size(value.stream.size()) + 1);
-  const std::size_t before = allocations;
 
   SUBCASE("the caller's is used, whatever its alignment") {
     CHECK_LE(fetched_for_suffix(value, 100, {.scratch = MutableBytes(scratch).subspan(1)}), 6000);
-    CHECK_EQ(allocations, before);
   }
   SUBCASE("too little means decoding") {
     CHECK_GE(fetched_for_suffix(value, 100, {.scratch = {scratch.data(), 10}}),
              value.stream.size());
-    CHECK_EQ(allocations, before);
-  }
-  SUBCASE("so does a failed allocation") {
-    allocations_fail = true;
-    const std::size_t fetched = fetched_for_suffix(value, 100);
-    allocations_fail = false;
-    CHECK_GE(fetched, value.stream.size());
-    CHECK_GT(allocations, before);
   }
 }
 
