@@ -24,7 +24,7 @@ declare -A package_sets=(
   [build]="g++ cmake ninja-build pkg-config libxsimd-dev liblz4-dev libxxhash-dev libcli11-dev
            nlohmann-json3-dev"
   [test]="doctest-dev libbenchmark-dev libzstd-dev postgresql
-          postgresql-server-dev python3 binutils git"
+          postgresql-server-dev python3 binutils git dpkg-dev file"
   [lint]="clang clang-format clang-tidy shellcheck flake8 mypy g++-aarch64-linux-gnu"
 )
 
@@ -101,4 +101,18 @@ run_tests() {
   local folder=$1
   shift
   ctest --test-dir "$folder" --parallel "$(job_count)" --output-on-failure --no-tests=error "$@"
+}
+
+# run_each COMMAND NAME...: runs it for each name, also after a failure, and then sums up.
+run_each() {
+  local command=$1 name start verdict status=0 summary=()
+  shift
+  for name; do
+    say "Running $name"
+    start=$SECONDS verdict=passed
+    "$command" "$name" || verdict=FAILED status=1
+    summary+=("$name $verdict in $((SECONDS - start)) s")
+  done
+  printf '%s\n' "${summary[@]}"
+  return $status
 }

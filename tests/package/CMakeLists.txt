@@ -10,13 +10,23 @@ if(PGLZ_X86_KERNELS)
   add_test(NAME kernel_symbols COMMAND "${symbols}" kernels $<TARGET_FILE:pglz_static>)
 endif()
 
+# Compiling it is the test.
+if(CMAKE_SIZEOF_VOID_P EQUAL 8)
+  add_library(binary_layout OBJECT binary_layout.cpp)
+  target_link_libraries(binary_layout PRIVATE pglz_static)
+endif()
+
 set(uses "")
 if(PGLZ_INSTALL)
   list(APPEND uses find_package pkg_config)
 endif()
-# This one compiles the library again, and the sanitizers would add nothing to it but time.
+# The sanitizers would add nothing to these but time.
 if(NOT CMAKE_CXX_FLAGS MATCHES -fsanitize)
   list(APPEND uses subproject)
+  find_program(DPKG_SHLIBDEPS dpkg-shlibdeps)
+  if(DPKG_SHLIBDEPS AND PGLZ_INSTALL AND PGLZ_COMMAND)
+    list(APPEND uses deb)
+  endif()
 endif()
 
 set(toolchain "CMAKE=${CMAKE_COMMAND}" "CMAKE_GENERATOR=${CMAKE_GENERATOR}"

@@ -5,6 +5,8 @@
 #        symbols.sh kernels STATIC
 set -euo pipefail
 
+export LC_ALL=C
+pinned=$(dirname "$0")/exports.txt
 status=0
 # forbid WHAT SYMBOLS
 forbid() {
@@ -22,6 +24,20 @@ names() {
   nm --format just-symbols --quiet "$@" | sort -u
 }
 
+# In the same words for every word size and standard library.
+interface_of() {
+  names --dynamic --defined-only --demangle "$1" |
+    sed -E 's/unsigned (long|int)/size_t/g; s/std::(__1::)?basic_string_view<[^)]*/std::string_view/
+      s/pglz::ByteSpan<unsigned char const>/ConstBytes/g
+      s/pglz::ByteSpan<unsigned char>/MutableBytes/g' | sort
+}
+
+allocating_files() {
+  nm --print-file-name --undefined-only --quiet "$1" |
+    sed -nE 's/^.*\.a:([^.]*)\..* U (malloc|calloc|realloc|aligned_alloc|posix_memalign|mmap)$/\1/p' |
+    sort -u
+}
+
 check_libraries() {
   local defined exported needed
   defined=$(names --extern-only --defined-only "$1")
@@ -31,7 +47,9 @@ check_libraries() {
   require "libpglz_decompress in $1" '^libpglz_decompress$' "$defined"
   forbid "Names that belong to PostgreSQL" "$(grep -E '^(pglz|PGLZ)_' <<<"$defined")"
   forbid "Uses of PostgreSQL's codec" "$(grep -E '^(pglz|PGLZ)_' <<<"$needed")"
-  forbid "Exports outside the interface" "$(grep -vE '^(libpglz_|_ZNK?4pglz)' <<<"$exported")"
+  forbid "Exports that differ from exports.txt" "$(diff <(sort "$pinned") <(interface_of "$2"))"
+  forbid "Files that allocate, but not those that the test 'allocations' covers" \
+    "$(diff <(printf '%s\n' compress read skip_read stream) <(allocating_files "$1"))"
   forbid "C functions that the shared library hides" \
     "$(comm -23 <(grep '^libpglz_' <<<"$defined") <(echo "$exported"))"
   forbid "Uses of the C++ runtime" \

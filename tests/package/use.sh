@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Builds and runs the programs in user/ as a user of the library would, outside the checkout.
 #
-# Usage: use.sh find_package|pkg_config|subproject BUILD_DIR LIBDIR VERSION
+# Usage: use.sh find_package|pkg_config|subproject|deb BUILD_DIR LIBDIR VERSION
 #
 # CMAKE, CC, CXX, CFLAGS and CXXFLAGS name the tools and flags that the library was built with.
 set -euo pipefail
@@ -26,6 +26,17 @@ run() {
   [[ $(readelf --dynamic "$2") != *'[libpglz.so.0]'* ]] || kind=shared
   [[ $kind == "$1" ]]
   [[ $("$2") == "$version" ]]
+}
+
+# A repository of the working tree, which may have changes or be no clone at all.
+commit_checkout() {
+  mkdir repository
+  cp -R "$checkout"/{CMakeLists.txt,LICENSE,bench,cmake,pglz,tests} repository
+  export GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_SYSTEM=/dev/null
+  unset GIT_DIR GIT_INDEX_FILE GIT_WORK_TREE
+  git -C repository init --quiet --initial-branch main
+  git -C repository add .
+  git -C repository -c user.name=test -c user.email=test@invalid commit --quiet --message test
 }
 
 build_with_cmake() {
@@ -60,13 +71,30 @@ case $use in
     run static ./c_static
     "$CXX" "${cpp[@]}" user/from_cpp.cpp -o cpp_shared "${shared[@]}"
     run shared ./cpp_shared
+    "$CXX" "${cpp[@]}" user/from_cpp.cpp -o cpp_static -Wl,-Bstatic "${static[@]}" -Wl,-Bdynamic
+    run static ./cpp_static
     ;;
   subproject)
-    build_with_cmake sub "-DPGLZ_CHECKOUT=$checkout" --no-warn-unused-cli \
+    commit_checkout
+    build_with_cmake sub "-DPGLZ_URL=file://$work/repository" --no-warn-unused-cli \
       -DCMAKE_DISABLE_FIND_PACKAGE_{doctest,benchmark,CLI11,nlohmann_json}=ON
     run static sub/from_c
     run shared sub/from_c_shared
-    [[ -z $(find sub/_deps -type f -executable ! -name 'libpglz.so*') ]]
+    build_with_cmake sub -DWITH_CXX=ON
+    run static sub/from_cpp
+    [[ -z $(find sub/_deps/pglz-build -name '*.o' ! -path '*/pglz_objects.dir/*') ]]
+    "$CMAKE" --install sub --prefix "$work/installed"
+    [[ ! -e installed ]]
+    ;;
+  deb)
+    "$(dirname "$CMAKE")/cpack" --config "$build/CPackConfig.cmake" -B .
+    [[ $(dpkg-deb --field pglz_*.deb Version) == "$version" ]]
+    dpkg-deb --extract pglz_*.deb .
+    ls "usr/$libdir"/{libpglz.{a,so,so.0},pkgconfig/libpglz.pc,cmake/pglz/pglzConfig.cmake}
+    diff -r "$checkout/pglz/include" usr/include
+    cmp "$checkout/pglz/cli/pglz.1" usr/share/man/man1/pglz.1
+    [[ $(usr/bin/pglz --version) == "pglz $version" ]]
+    usr/bin/pglz compress "$checkout/LICENSE" | usr/bin/pglz decompress | cmp - "$checkout/LICENSE"
     ;;
   *) exit 2 ;;
 esac

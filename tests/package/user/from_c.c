@@ -1,5 +1,6 @@
 /* Prints the library's version after a round trip. */
 #include <pglz/libpglz.h>
+#include <pglz/libpglz_toast.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -16,6 +17,9 @@ int main(void) {
     fprintf(stderr, "the round trip failed: %s\n", libpglz_describe(status));
     return 1;
   }
-  puts(libpglz_version());
-  return 0;
+  char headers[32];
+  snprintf(headers, sizeof headers, "%d.%d.%d", LIBPGLZ_VERSION_MAJOR, LIBPGLZ_VERSION_MINOR,
+           LIBPGLZ_VERSION_PATCH);
+  puts(headers);
+  return strcmp(headers, libpglz_version()) != 0 || !libpglz_toast_supports(LIBPGLZ_METHOD_PGLZ);
 }
