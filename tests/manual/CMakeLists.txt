@@ -1,0 +1,38 @@
+# Copies each C and C++ example of the manual to examples/PAGE-NUMBER.inc, for a test to include.
+file(GLOB pages CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/README.md" "${PROJECT_SOURCE_DIR}/docs/*.md")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${pages})
+file(READ examples.cpp cpp_tests)
+file(READ examples.c c_tests)
+foreach(page IN LISTS pages)
+  get_filename_component(page_name "${page}" NAME_WE)
+  file(READ "${page}" text)
+  set(number 0)
+  while(text MATCHES "\n```(c|cpp)\n([^`]*)```(.*)")
+    set(example "${CMAKE_MATCH_2}")
+    set(text "${CMAKE_MATCH_3}")
+    math(EXPR number "${number} + 1")
+    set(name "examples/${page_name}-${number}.inc")
+    file(CONFIGURE OUTPUT "${name}" CONTENT "@example@" @ONLY)
+    if(NOT "${cpp_tests}${c_tests}" MATCHES "#include \"${name}\"")
+      message(SEND_ERROR "No test in tests/manual includes ${name}")
+    endif()
+  endwhile()
+endforeach()
+
+pglz_add_test(examples examples.cpp examples.c)
+target_include_directories(test_examples SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
+target_link_libraries(test_examples PRIVATE toast_values)
+
+if(NOT TARGET pglz_command OR CMAKE_CROSSCOMPILING)
+  return()
+endif()
+find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
+set(unittest "${Python3_EXECUTABLE}" -B "${CMAKE_CURRENT_SOURCE_DIR}/test_examples.py")
+add_test(NAME command_examples
+  COMMAND "${PROJECT_SOURCE_DIR}/scripts/with-postgres" ${unittest} Command)
+set_tests_properties(command_examples PROPERTIES
+  ENVIRONMENT "PGLZ_COMMAND=$<TARGET_FILE:pglz_command>")
+if(PGLZ_POSTGRES)
+  add_test(NAME postgres_examples
+    COMMAND "${PROJECT_SOURCE_DIR}/scripts/with-extension" "${PROJECT_BINARY_DIR}" ${unittest} Sql)
+endif()
