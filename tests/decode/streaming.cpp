@@ -66,6 +66,21 @@ TEST_CASE("pieces of any size give the one-shot result") {
   }
 }
 
+TEST_CASE("a piece that starts one byte short of a whole window has its offsets checked") {
+  Random random(1);
+  StreamBuilder value;
+  value.literals(4087, random).match(1, 7);  // 511 whole groups.
+  const std::size_t cut = value.stream.size();
+  value.match(4095, 3).literals(1000, random);
+  for_each_kernel([&] {
+    StreamDecoder decoder;
+    Buffer output(5000);
+    REQUIRE_EQ(decoder.decode({value.stream.data(), cut}, output).written, 4094);
+    CHECK_EQ(decoder.decode(ConstBytes(value.stream).subspan(cut), output).written, 0);
+    CHECK_EQ(decoder.finish(), Result{Status::offset_before_start, 4094, cut + 1});
+  });
+}
+
 TEST_CASE("a paused match is reported as pending output") {
   const Buffer stream = StreamBuilder().literal('a').match(1, 200).stream;
   StreamDecoder decoder;

@@ -69,6 +69,18 @@ TEST_CASE("levels: longest matches end anywhere near the end of the input") {
   }
 }
 
+TEST_CASE("levels: a longest match may start at the last byte of the last batch in place") {
+  Random random(4);
+  for (std::size_t start = 40; start < 56; ++start) {
+    Buffer input = make_input(Shape::noise, start, random);
+    for (std::size_t i = 0; i < 330; ++i) {
+      input.push_back(input[i]);
+      if (i < 270) continue;
+      for (const Level level : {Level::fast, Level::balanced}) check_level(input, {.level = level});
+    }
+  }
+}
+
 TEST_CASE("levels: sizes rank as they should on real data") {
   std::array<std::size_t, all_levels.size()> totals{};
   for (const Buffer& input : real_data()) {

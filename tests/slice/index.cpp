@@ -167,6 +167,30 @@ TEST_CASE("an index with a forged checksum can't lead a read out of bounds") {
   CHECK_GT(refused, 1000);
 }
 
+TEST_CASE("each field of a checkpoint is refused one past its limit") {
+  // One checkpoint, inside a match, with a window of 1000 bytes.
+  Random random(5);
+  const Buffer stream = StreamBuilder().literals(1000, random).match(1000, 100).stream;
+  const Buffer saved = index_of(stream, 1100, 1024);
+  const std::size_t checkpoint = saved.size() - 8 - 28;
+  struct Field {
+    std::size_t at;
+    std::size_t limit;
+  };
+  for (const Field field : {Field{0, stream.size()}, Field{8, 48}, Field{16, 1000}, Field{18, 511},
+                            Field{20, 1000}, Field{22, 272}}) {
+    CAPTURE(field.at);
+    for (const std::size_t number : {field.limit, field.limit + 1}) {
+      Buffer forged = saved;
+      forged[checkpoint + field.at] = number % 256;
+      forged[checkpoint + field.at + 1] = number / 256;
+      forge_checksum(forged);
+      CHECK_EQ(SeekIndex().load(forged, stream),
+               number == field.limit ? Result{} : Result{Status::damaged_index, 0, checkpoint});
+    }
+  }
+}
+
 TEST_CASE("the index of another stream is refused") {
   Random random(4);
   const Buffer stream = StreamBuilder().literals(8192, random).stream;

@@ -1,0 +1,4 @@
+find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
+
+add_test(NAME source_layout
+  COMMAND "${Python3_EXECUTABLE}" -B "${CMAKE_CURRENT_SOURCE_DIR}/test_layout.py")
