@@ -38,14 +38,15 @@ void clean_up_and_die(sigset_t signals) {
   ::_exit(128 + number);
 }
 
-int create(const std::string& folder, const std::string& name, mode_t mode, std::string& path) {
+// `name` is copied beforehand: once the file exists, a failure would leave it behind.
+File create(const std::string& folder, std::string name, mode_t mode, std::string& path) {
   const std::lock_guard lock(registry().mutex);
   for (;;) {
     path = folder + ".pglz-" + std::to_string(::getpid()) + "-" +
            std::to_string(registry().created++) + ".tmp";
     const auto entry = registry().paths.insert(path).first;
     const int descriptor = ::open(path.c_str(), O_RDWR | O_CREAT | O_EXCL, mode);
-    if (descriptor >= 0) return descriptor;
+    if (descriptor >= 0) return {descriptor, std::move(name)};
     const int error = errno;
     registry().paths.erase(entry);
     if (error != EEXIST) throw Failure(with_reason(name, error));
@@ -86,7 +87,7 @@ void remove_temporary_files_on_signals() {
 }
 
 TemporaryFile::TemporaryFile(const std::string& folder, const std::string& name, mode_t mode)
-    : file_(create(folder, name, mode, path_), name) {}
+    : file_(create(folder, name, mode, path_)) {}
 
 TemporaryFile::~TemporaryFile() {
   const std::lock_guard lock(registry().mutex);
