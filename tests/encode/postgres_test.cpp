@@ -169,8 +169,11 @@ TEST_CASE("postgres: negative sizes and extreme strategies") {
     const Strategy strategy{any(), any(), any(), any(), any(), any()};
     const auto c_strategy = std::bit_cast<libpglz_pg_strategy>(strategy);
     for (const std::int32_t size : sizes) {
-      REQUIRE(libpglz_pg_compress(source.data(), size, dest.data(), &c_strategy) ==
-              pglz_compress(source.data(), size, dest.data(), &strategy));
+      const std::int32_t ours = libpglz_pg_compress(source.data(), size, dest.data(), &c_strategy);
+      // With 32-bit addresses PostgreSQL's end of input can wrap around, and it then crashes.
+      const auto address = reinterpret_cast<std::uintptr_t>(source.data());
+      if (size < 0 && address + size > address) continue;
+      REQUIRE(ours == pglz_compress(source.data(), size, dest.data(), &strategy));
     }
   }
   CHECK(libpglz_pg_compress(source.data(), 31, dest.data(), nullptr) == -1);

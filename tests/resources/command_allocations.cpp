@@ -40,7 +40,9 @@ void check_each_allocation(Command command, const Options& options, const std::s
       const FailingAllocator allocator(first, lasting);
       succeeded = workspace.run(command, placed);
     } catch (const std::bad_alloc&) {
-      for (const auto& [name, contents] : workspace.files()) {
+      for (const auto& file : workspace.files()) {
+        const std::string& name = file.first;
+        const std::string& contents = file.second;
         CAPTURE(name);
         REQUIRE(expected.contains(name));
         CHECK(
