@@ -20,12 +20,13 @@ from peak_memory import MAX_VALUE_SIZE, make_block
 SIZES = [10_000_000, 100_000_000, MAX_VALUE_SIZE]
 LEVELS = ["fast", "best", "postgres", "balanced"]
 SLICE_SIZE = 100
+ROUNDS = 3
 
 
-def measure(arguments: list[str], rounds: int) -> tuple[float, float]:
+def measure(arguments: list[str]) -> tuple[float, float]:
     """Returns the best time in seconds and the peak memory in MB. It writes to the file "out"."""
     times = []
-    for _ in range(rounds):
+    for _ in range(ROUNDS):
         Path("out").unlink(missing_ok=True)
         with open("out", "wb") as output:
             start = time.perf_counter()
@@ -47,7 +48,7 @@ def measure_size(command: str, text: bytes, size: int) -> dict[str, tuple[float,
     costs = {}
 
     def run(name: str, *arguments: str) -> None:
-        costs[name] = measure([command, *arguments], 1 if size == MAX_VALUE_SIZE else 3)
+        costs[name] = measure([command, *arguments])
 
     for level in LEVELS:
         run(f"compress, {level}", "compress", "--level", level, "value")

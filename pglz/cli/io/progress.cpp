@@ -23,10 +23,10 @@ void erase_line() {
 
 }  // namespace
 
-void tell(const std::string& message) {
+void tell(std::string_view message) {
   const std::lock_guard lock(console);
   erase_line();
-  std::fprintf(stderr, "pglz: %s\n", message.c_str());
+  std::fprintf(stderr, "pglz: %.*s\n", static_cast<int>(message.size()), message.data());
 }
 
 class Progress::Ticker {

@@ -6,13 +6,14 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "commands.hpp"
 
 namespace pglz::cli {
 
-/// Writes "pglz: MESSAGE" on a line of its own.
-void tell(const std::string& message);
+/// Writes "pglz: MESSAGE" on a line of its own. It works without memory too.
+void tell(std::string_view message);
 
 /// Shows itself once a second: on a terminal after the first, and anywhere with --progress.
 class Progress {
