@@ -15,7 +15,5 @@ target_link_options(faulty-harness PRIVATE
 add_test(NAME harness COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/test_harness.py")
 set_tests_properties(harness PROPERTIES ENVIRONMENT "BIN=$<TARGET_FILE_DIR:pglz-harness>")
 
-if(TARGET pglz-bench)
-  add_test(NAME bench_cases COMMAND pglz-bench --benchmark_min_time=0
-    "--benchmark_filter=LICENSE|^slow/fast/" "${PROJECT_SOURCE_DIR}/LICENSE")
-endif()
+add_test(NAME bench_cases COMMAND pglz-bench --benchmark_min_time=0
+  "--benchmark_filter=LICENSE|^slow/fast/" "${PROJECT_SOURCE_DIR}/LICENSE")

@@ -3,6 +3,7 @@
 
 #include <new>
 
+#include "cli/samples.hpp"
 #include "cli/workspace.hpp"
 #include "failure.hpp"
 #include "resources/failing_allocator.hpp"
@@ -15,14 +16,6 @@ using test::FailingAllocator;
 
 std::string as_string(ConstBytes bytes) {
   return {bytes.begin(), bytes.end()};
-}
-
-std::string as_hex(ConstBytes bytes) {
-  std::string hex = "\\x";
-  for (const std::uint8_t byte : bytes) {
-    hex += {"0123456789abcdef"[byte / 16], "0123456789abcdef"[byte % 16]};
-  }
-  return hex;
 }
 
 /// It either succeeds in full, or says that memory is lacking and leaves only files that are right.
@@ -86,19 +79,9 @@ TEST_CASE("the subcommands that read a value") {
 }
 
 TEST_CASE("pglz export") {
-  std::string dump;
-  std::size_t id = 0;
-  for (const std::string name : {"external_pglz_text", "external_raw_bytea", "external_lz4_text"}) {
-    if (name == "external_lz4_text" && !toast::supports(toast::Method::lz4)) continue;
-    ++id;
-    for (const test::Chunk& chunk : test::sample(name).chunks) {
-      dump += std::to_string(id) + ',' + std::to_string(chunk.number) + ',' + as_hex(chunk.bytes) +
-              '\n';
-    }
-  }
   Options options = quiet();
   options.threads = 2;
-  check_each_allocation(run_export, options, dump);
+  check_each_allocation(run_export, options, sample_dump(1));
 }
 
 }  // namespace

@@ -51,7 +51,7 @@ bool is_slice(const Result& result, ConstBytes output, std::size_t offset) {
   return result && same_bytes(output, ConstBytes(value.raw).subspan(offset, output.size()));
 }
 
-// This comes first, so that the threads also race to detect the CPU.
+// This runs first, so that the threads also race to detect the CPU.
 TEST_CASE("one stream is decoded by many") {
   const auto decode = [](std::size_t /*thread*/, std::size_t /*round*/) {
     Buffer whole(value.raw.size());
