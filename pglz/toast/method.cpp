@@ -15,8 +15,40 @@ namespace {
 
 constexpr bool has_lz4 = true;
 
-/// Returns the number of bytes produced, or a negative number. Sizes are at most max_value_size.
+/// The position of the first match offset of 0 in the sequences that fill `output_size` bytes, or
+/// else the size of the block. For such a match liblz4 may leave what the output held.
+std::size_t find_zero_offset(ConstBytes block, std::size_t output_size) {
+  constexpr unsigned goes_on = 15;
+  constexpr std::size_t offset_size = 2;
+  constexpr std::size_t min_match = 4;
+  std::uint64_t at = 0;
+  const auto read_length = [&](unsigned nibble) {
+    std::uint64_t length = nibble;
+    for (bool more = nibble == goes_on; more && at < block.size(); ++at) {
+      length += block[at];
+      more = block[at] == UINT8_MAX;
+    }
+    return length;
+  };
+  for (std::uint64_t produced = 0; at < block.size();) {
+    const unsigned token = block[at++];
+    const std::uint64_t literals = read_length(token >> 4U);
+    at += literals;
+    produced += literals;
+    if (produced >= output_size || at + offset_size > block.size()) break;
+    if (block[at] == 0 && block[at + 1] == 0) return at;
+    at += offset_size;
+    produced += min_match + read_length(token & goes_on);
+  }
+  return block.size();
+}
+
+/// Returns the number of bytes produced, or one less than minus the position of damage. Sizes are
+/// at most max_value_size.
 int decode_lz4(ConstBytes data, MutableBytes output, bool whole) {
+  if (const std::size_t bad = find_zero_offset(data, output.size()); bad < data.size()) {
+    return -static_cast<int>(bad) - 1;
+  }
   char nothing = 0;  // liblz4 refuses null pointers, even to no bytes.
   const char* from = data.empty() ? &nothing : reinterpret_cast<const char*>(data.data());
   char* to = output.empty() ? &nothing : reinterpret_cast<char*>(output.data());
@@ -58,7 +90,6 @@ Result decode_whole(Method method, ConstBytes data, MutableBytes output) {
   }
   const int produced = decode_lz4(data, output, true);
   if (produced == static_cast<int>(output.size())) return {Status::ok, output.size()};
-  // A negative result is one less than minus the position at which liblz4 stopped.
   const std::size_t stop = produced < 0 ? static_cast<std::size_t>(-(produced + 1)) : data.size();
   return {Status::damaged_lz4, 0, std::min(stop, data.size())};
 }

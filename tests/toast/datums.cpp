@@ -174,6 +174,31 @@ TEST_CASE("damage in a stream is placed within the datum") {
   }
 }
 
+TEST_CASE("an lz4 match with offset 0 is damage, and shows no old memory") {
+  if (!toast::supports(Method::lz4)) return;
+  // "xyz" and 35 bytes from 3 back, 16 literals, a match of 40 with offset 0, and 12 literals.
+  const Buffer datum = from_hex(
+      "c60000006a000040"
+      "3f78797a030010"
+      "ff01303132333435363738396162636465660000"
+      "15"
+      "c0303132333435363738396162");
+  const std::size_t offset_at = 33;
+  Buffer output(106);
+  CHECK(toast::decompress(datum, output) == Result{Status::damaged_lz4, 0, offset_at});
+  CHECK(toast::decompress_stored(ConstBytes(datum).subspan(4), output).status ==
+        Status::damaged_lz4);
+  CHECK(toast::decompress_slice(datum, 0, {output.data(), 54}) == Result{.size = 54});
+  CHECK(toast::decompress_slice(datum, 0, {output.data(), 55}).status == Status::damaged_lz4);
+  const ConstBytes block = ConstBytes(datum).subspan(8);
+  CHECK(toast::restore_page(block, {.server_version = 15, .flags = 0x08}, output).status ==
+        Status::damaged_lz4);
+
+  Buffer mended = datum;
+  mended[offset_at] = 1;
+  CHECK(toast::decompress(mended, output) == Result{.size = 106});
+}
+
 TEST_CASE("the size limit applies before anything is fetched") {
   StoredValue value = sample("external_pglz_text");
   toast::Options options = value.options();

@@ -4,6 +4,8 @@
 #include <lz4.h>
 #endif
 
+#include <algorithm>
+
 #include "failure.hpp"
 #include "io/output_buffer.hpp"
 #include "stream_decoding.hpp"
@@ -38,6 +40,8 @@ Result decode_lz4(Reader& block, const toast::Header& header, const File& file) 
   constexpr std::size_t wide_copy_margin = 64;
   Buffer space(header.raw_size + header.stored_size / 128 + wide_copy_margin);
   char* const input = space.data() + space.size() - header.stored_size;
+  // liblz4 doesn't promise to overwrite the bytes of a match with offset 0.
+  std::fill(space.data(), input, 0);
   std::size_t size = 0;
   for (auto piece = block.peek(); !piece.empty(); piece = block.peek()) {
     size += piece.copy(input + size, header.stored_size - size);
