@@ -18,12 +18,8 @@ Result check_mode(ConstBytes stream, std::size_t raw_size, bool complete) {
   static GuardedMemory output_memory;
   CAPTURE(complete);
 
-  // Some releases of PostgreSQL read up to two bytes beyond a cut tag.
-  Buffer padded(stream.begin(), stream.end());
-  padded.resize(stream.size() + 2);
   Buffer expected(raw_size);
-  const std::int32_t produced =
-      reference::decompress({padded.data(), stream.size()}, expected, complete);
+  const std::int32_t produced = reference::decompress_untrusted(stream, expected, complete);
 
   std::optional<Result> careful;
   for (const Edge edge : {Edge::end, Edge::start}) {

@@ -84,14 +84,6 @@ Buffer make_input(std::size_t size, Random& random) {
   return make_input(static_cast<Shape>(random() % shape_count), size, random);
 }
 
-Buffer compressed(ConstBytes input, const CompressOptions& options) {
-  Buffer stream(compress_bound(input.size()));
-  const Result result = compress(input, stream, options);
-  REQUIRE(result.status == Status::ok);
-  stream.resize(result.size);
-  return stream;
-}
-
 std::vector<Item> items_of(ConstBytes stream) {
   std::vector<Item> items;
   std::size_t position = 0;

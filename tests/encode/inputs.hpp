@@ -8,12 +8,11 @@
 
 #include "pglz/encode.hpp"
 #include "support/buffers.hpp"
+#include "support/compression.hpp"
 
 namespace pglz::test {
 
 inline constexpr std::array new_levels = {Level::fast, Level::balanced, Level::best};
-inline constexpr std::array all_levels = {Level::fast, Level::balanced, Level::best,
-                                          Level::postgres};
 
 /// Used only through operator(), whose results the standard fixes.
 using Random = std::mt19937;
@@ -36,9 +35,6 @@ Buffer make_input(Shape shape, std::size_t size, Random& random);
 
 /// Of a random shape.
 Buffer make_input(std::size_t size, Random& random);
-
-/// Fails the test unless compress() succeeds.
-Buffer compressed(ConstBytes input, const CompressOptions& options);
 
 struct Item {
   std::size_t position;

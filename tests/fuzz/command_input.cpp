@@ -9,6 +9,8 @@
 #include "fuzz/targets.hpp"
 #include "input/hex_reader.hpp"
 #include "input/text.hpp"
+#include "support/buffers.hpp"
+#include "support/ranges.hpp"
 
 namespace pglz::fuzz {
 namespace {
@@ -100,9 +102,8 @@ void fuzz_value_input(Choices choices) {
   if (!verified) return;
 
   ENSURE(decoded && sliced);
-  const std::size_t distance = std::min(options.offset.distance, value.size());
-  const std::size_t offset = options.offset.counted_from_end ? value.size() - distance : distance;
-  ENSURE(workspace.files()["output"] == value.substr(offset, options.length));
+  ENSURE(test::same_bytes(workspace.files()["output"],
+                          test::cut_range(value, options.offset, from_end(0), options.length)));
 }
 
 void fuzz_copy_input(Choices choices) {

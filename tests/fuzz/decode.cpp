@@ -33,12 +33,8 @@ class RawSizeChoice {
 };
 
 void check_against_postgres(ConstBytes stream, std::size_t raw_size, bool complete) {
-  // Some releases of PostgreSQL read up to two bytes beyond a cut tag.
-  Buffer padded(stream.size() + 2);
-  std::copy(stream.begin(), stream.end(), padded.begin());
   Buffer expected(raw_size);
-  const std::int32_t produced =
-      reference::decompress({padded.data(), stream.size()}, expected, complete);
+  const std::int32_t produced = reference::decompress_untrusted(stream, expected, complete);
 
   std::optional<Result> careful;
   for (const char* kernel : kernels()) {

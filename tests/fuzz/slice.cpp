@@ -1,15 +1,14 @@
 // Slices of any stream by every way of reading, and seek indexes that someone has forged.
 #include "pglz/slice.hpp"
 
-#define XXH_INLINE_ALL
-#include <xxhash.h>
-
 #include <cstring>
 #include <vector>
 
 #include "fuzz/stream_recipe.hpp"
 #include "fuzz/targets.hpp"
 #include "pglz/decode.hpp"
+#include "support/forgery.hpp"
+#include "support/ranges.hpp"
 
 namespace pglz::fuzz {
 namespace {
@@ -53,13 +52,8 @@ struct Request {
   }
 
   [[nodiscard]] Buffer cut_from(const Buffer& value) const {
-    const auto offset_of = [&](Place place) {
-      const std::size_t distance = std::min(place.distance, value.size());
-      return place.counted_from_end ? value.size() - distance : distance;
-    };
-    const std::size_t first = offset_of(begin);
-    const std::size_t last = std::clamp(offset_of(end), first, first + length);
-    return {value.begin() + first, value.begin() + last};
+    const ConstBytes part = test::cut_range(value, begin, end, length);
+    return {part.begin(), part.end()};
   }
 
   /// Reads twice, and checks that what the buffers held makes no difference.
@@ -77,8 +71,12 @@ struct Request {
       bool interrupted = false;
 
       bool gives_up(std::size_t& left) {
-        if (left != 0) return --left, false;
-        return interrupted = true;
+        if (left == 0) {
+          interrupted = true;
+          return true;
+        }
+        --left;
+        return false;
       }
     } context{stream, fetches_left, polls_left};
 
@@ -137,17 +135,15 @@ struct Patch {
 };
 
 void forge(Buffer& index, const std::vector<Patch>& patches, std::size_t dropped) {
-  constexpr std::size_t checksum_size = 8;
   index.resize(index.size() - std::min(index.size(), dropped));
   index.shrink_to_fit();
-  if (index.size() <= checksum_size) return;
-  const std::size_t covered = index.size() - checksum_size;
+  if (index.size() <= test::index_checksum_size) return;
+  const std::size_t covered = index.size() - test::index_checksum_size;
   for (const Patch& patch : patches) {
     const std::size_t distance = patch.place.distance % covered;
     index[patch.place.counted_from_end ? covered - 1 - distance : distance] = patch.byte;
   }
-  const std::uint64_t checksum = XXH3_64bits(index.data(), covered);
-  for (std::size_t i = 0; i < checksum_size; ++i) index[covered + i] = checksum >> (8 * i);
+  test::forge_checksum(index);
 }
 
 }  // namespace

@@ -33,14 +33,9 @@ Generated generate(std::size_t seed) {
   test::extend(builder, generated_raw_size, shape, random);
 
   Generated generated{builder.stream, {}};
-  const test::Buffer& stream = generated.stream;
-  for (std::size_t at = 0; at < stream.size();) {
+  for (std::size_t at = 0; at < builder.stream.size();
+       at = test::end_of_group(builder.stream, at)) {
     generated.group_starts.push_back(at);
-    const unsigned control = stream[at++];
-    for (unsigned item = 0; item < 8 && at < stream.size(); ++item) {
-      const bool is_tag = (control >> item & 1U) != 0;
-      at += !is_tag ? 1 : stream[at] % 16 == 15 ? 3 : 2;
-    }
   }
   return generated;
 }

@@ -1,11 +1,10 @@
 // Datums, pointers and their chunks, chunks without a pointer, and WAL page images.
 #include "pglz/toast.hpp"
 
-#include <tuple>
-
 #include "fuzz/stream_recipe.hpp"
 #include "fuzz/targets.hpp"
 #include "pglz/decode.hpp"
+#include "support/ranges.hpp"
 
 namespace pglz::fuzz {
 namespace {
@@ -68,9 +67,9 @@ void check_datum(ConstBytes datum, const toast::Options& options, std::size_t of
                  std::size_t length) {
   toast::Header header;
   const Result inspected = toast::inspect(datum, header, options);
-  toast::Header from_start;
+  toast::Header early;
   const ConstBytes start = datum.first(std::min(datum.size(), toast::max_header_size));
-  ENSURE(toast::inspect(start, from_start, options) == inspected && from_start == header);
+  ENSURE(toast::inspect(start, early, options) == inspected && early == header);
 
   const auto [whole, value] = read_twice(
       inspected.size, [&](Buffer& output) { return toast::decompress(datum, output, options); });
@@ -92,10 +91,10 @@ void check_datum(ConstBytes datum, const toast::Options& options, std::size_t of
     ENSURE(value == valid_prefix(stream, header.raw_size));
     if (!validate(stream, header.raw_size)) return;
   }
-  offset = std::min(offset, value.size());
-  const auto first = value.begin() + offset;
-  ENSURE(sliced && slice == Buffer(first, first + std::min(length, value.size() - offset)));
-  ENSURE(ended && suffix == Buffer(value.end() - std::min(length, value.size()), value.end()));
+  ENSURE(sliced &&
+         test::same_bytes(slice, test::cut_range(value, from_start(offset), from_end(0), length)));
+  ENSURE(ended &&
+         test::same_bytes(suffix, test::cut_range(value, from_end(length), from_end(0), length)));
 }
 
 void append_word(Buffer& bytes, std::size_t word, toast::ByteOrder order) {

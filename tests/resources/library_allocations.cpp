@@ -4,6 +4,7 @@
 
 #include "pglz/pglz.hpp"
 #include "resources/failing_allocator.hpp"
+#include "support/compression.hpp"
 #include "support/printing.hpp"
 #include "toast/values.hpp"
 
@@ -38,17 +39,11 @@ std::size_t allocations_of(ConstBytes expected, const Call& call) {
   return allocations_of(expected, OnFailure::reports_it, call);
 }
 
-Buffer compressed(ConstBytes input, Level level = Level::balanced) {
-  Buffer stream(compress_bound(input.size()));
-  stream.resize(compress(input, stream, {.level = level}).size);
-  return stream;
-}
-
 TEST_CASE("compression") {
   const Buffer text = words(5000);
-  for (const Level level : {Level::fast, Level::balanced, Level::best, Level::postgres}) {
+  for (const Level level : all_levels) {
     const CompressOptions options{.level = level};
-    const Buffer stream = compressed(text, level);
+    const Buffer stream = compressed(text, options);
     const auto plain_call = [&](MutableBytes output) { return compress(text, output, options); };
     CHECK_EQ(allocations_of(stream, plain_call), level == Level::best ? 1 : 0);
 
@@ -75,12 +70,12 @@ TEST_CASE("a compressor that could not grow works again") {
   }
   CHECK_EQ(result.status, Status::out_of_memory);
   stream.resize(compressor.compress(text, stream).size);
-  CHECK(stream == compressed(text, Level::best));
+  CHECK(stream == compressed(text, {.level = Level::best}));
 }
 
 TEST_CASE("decoding") {
   const Buffer text = words(100'000);
-  const Buffer stream = compressed(text);
+  const Buffer stream = compressed(text, {});
   CHECK_EQ(allocations_of(text, [&](MutableBytes output) { return decompress(stream, output); }),
            0);
 
@@ -100,7 +95,7 @@ TEST_CASE("decoding") {
 
 TEST_CASE("slices decode if they get no memory, and indexes need none") {
   const Buffer text = words(2'000'000);
-  const Buffer stream = compressed(text);
+  const Buffer stream = compressed(text, {});
   Buffer saved(index_bound(text.size()));
   saved.resize(build_index(stream, saved).size);
   CHECK_EQ(allocations_of(saved, [&](MutableBytes output) { return build_index(stream, output); }),

@@ -6,6 +6,8 @@
 #include <cstring>
 
 #include "pglz/pglz.hpp"
+#include "support/chunks.hpp"
+#include "support/compression.hpp"
 #include "support/files.hpp"
 #include "support/printing.hpp"
 #include "support/reference.hpp"
@@ -44,20 +46,6 @@ void scatter_text(MutableBytes value) {
   std::copy_backward(text.begin(), text.end(), value.end());
 }
 
-bool fetch_chunks(void* context, const toast::Header& /*pointer*/, std::size_t first,
-                  std::size_t count, toast::ChunkSink& sink) {
-  for (std::size_t number = first; number < first + count; ++number) {
-    const auto rest =
-        static_cast<ConstBytes*>(context)->subspan(number * toast::default_chunk_size);
-    sink.deliver(number, rest.first(std::min(rest.size(), toast::default_chunk_size)));
-  }
-  return true;
-}
-
-bool equal(ConstBytes left, ConstBytes right) {
-  return left.size() == right.size() && std::memcmp(left.data(), right.data(), left.size()) == 0;
-}
-
 void check_slices(ConstBytes stream, ConstBytes value) {
   Buffer saved(index_bound(value.size(), megabyte));
   saved.resize(build_index(stream, saved, megabyte).size);
@@ -68,9 +56,9 @@ void check_slices(ConstBytes stream, ConstBytes value) {
   for (const ReadOptions& options :
        {ReadOptions{}, {.raw_size = value.size()}, {.index = &index}}) {
     CHECK_EQ(decompress_slice(stream, offset, part, options), Result{.size = part.size()});
-    CHECK(equal(part, value.subspan(offset, part.size())));
+    CHECK(same_bytes(part, value.subspan(offset, part.size())));
     CHECK_EQ(decompress_suffix(stream, part, options), Result{.size = part.size()});
-    CHECK(equal(part, value.last(part.size())));
+    CHECK(same_bytes(part, value.last(part.size())));
   }
 }
 
@@ -80,7 +68,7 @@ void check_streaming(ConstBytes stream, ConstBytes value) {
   for (ConstBytes rest = value; !rest.empty();) {
     const StreamDecoder::Step step = decoder.decode(stream, piece);
     REQUIRE((step.written != 0 && step.written <= rest.size()));
-    REQUIRE(equal({piece.data(), step.written}, rest.first(step.written)));
+    REQUIRE(same_bytes({piece.data(), step.written}, rest.first(step.written)));
     stream = stream.subspan(step.consumed);
     rest = rest.subspan(step.written);
   }
@@ -92,23 +80,23 @@ TEST_CASE("the largest value is stored and read at every level") {
   scatter_text(value);
   const Mapping stored(toast::store_bound(value.size()));
   const Mapping copy(value.size());
-  for (const Level level : {Level::fast, Level::balanced, Level::best, Level::postgres}) {
+  for (const Level level : all_levels) {
     CAPTURE(static_cast<int>(level));
     toast::Header pointer;
     REQUIRE(toast::store(value, stored, pointer, {.compression = {level, default_strategy}}));
     REQUIRE(pointer.method == toast::Method::pglz);
     ConstBytes chunks = stored.subspan(pointer.datum_size, pointer.stored_size);
     std::memset(copy.data(), 1, copy.size());
-    CHECK_EQ(toast::decompress(stored, copy, {.chunks = {fetch_chunks, &chunks}}),
+    CHECK_EQ(toast::decompress(stored, copy, {.chunks = {fetch_from_joined, &chunks}}),
              Result{.size = value.size()});
-    CHECK(equal(copy, value));
+    CHECK(same_bytes(copy, value));
     if (level != Level::postgres) continue;
 
     const ConstBytes stream =
         chunks.subspan(toast::compressed_header_size - toast::plain_header_size);
     const std::int32_t size =
         pglz_compress(value.data(), toast::max_value_size, copy.data(), &default_strategy);
-    CHECK(equal(stream, copy.first(std::max(size, 0))));
+    CHECK(same_bytes(stream, copy.first(std::max(size, 0))));
     CHECK_EQ(validate(stream, value.size()), Result{.size = value.size()});
     check_streaming(stream, value);
     check_slices(stream, value);
@@ -154,7 +142,7 @@ TEST_CASE("a size past a limit is refused before anything is touched, fetched or
   CHECK_EQ(toast::restore_page(too_large, {.server_version = 15}, too_large).status,
            Status::too_large);
   CHECK_EQ(toast::decompress_stored(too_large, untouchable).status, Status::bad_header);
-  for (const Level level : {Level::fast, Level::balanced, Level::best, Level::postgres}) {
+  for (const Level level : all_levels) {
     CHECK_EQ(compress(untouchable, untouchable, {level, always_strategy}).status, Status::gave_up);
   }
 

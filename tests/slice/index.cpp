@@ -1,14 +1,13 @@
-#define XXH_INLINE_ALL
 #include "pglz/index.hpp"
 
 #include <doctest/doctest.h>
-#include <xxhash.h>
 
 #include "pglz/decode.hpp"
 #include "pglz/libpglz.h"
 #include "pglz/slice.hpp"
 #include "slice/counting_source.hpp"
 #include "support/files.hpp"
+#include "support/forgery.hpp"
 #include "support/kernels.hpp"
 #include "support/printing.hpp"
 #include "support/streams.hpp"
@@ -24,11 +23,6 @@ Buffer index_of(const Source& stream, std::size_t raw_size, std::size_t spacing)
   REQUIRE(result);
   index.resize(result.size);
   return index;
-}
-
-void forge_checksum(Buffer& index) {
-  const std::uint64_t checksum = XXH3_64bits(index.data(), index.size() - 8);
-  for (std::size_t i = 0; i < 8; ++i) index[index.size() - 8 + i] = checksum >> 8 * i;
 }
 
 StreamBuilder mixed_value(std::size_t raw_size) {

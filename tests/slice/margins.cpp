@@ -31,13 +31,6 @@ TEST_CASE("a run is passed over only if the whole history is one byte") {
 TEST_CASE("resynchronising is right whichever of the first 25 bytes is a control byte") {
   Random random(1);
   Buffer input(2000);
-  const auto next_group = [&](std::size_t at) {
-    const unsigned control = input[at++];
-    for (unsigned item = 0; item < 8; ++item) {
-      at += (control >> item & 1U) == 0 ? 1 : input[at] % 16 == 15 ? 3 : 2;
-    }
-    return at;
-  };
   std::size_t found = 0;
   for (std::size_t round = 0; round < 500; ++round) {
     for (std::uint8_t& byte : input) byte = random.byte();
@@ -46,7 +39,7 @@ TEST_CASE("resynchronising is right whichever of the first 25 bytes is a control
     ++found;
     for (std::size_t guess = 0; guess < 25; ++guess) {
       std::size_t at = guess;
-      while (at < *start) at = next_group(at);
+      while (at < *start) at = end_of_group(input, at);
       REQUIRE_EQ(at, *start);
     }
   }

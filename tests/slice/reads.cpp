@@ -10,6 +10,7 @@
 #include "support/files.hpp"
 #include "support/kernels.hpp"
 #include "support/printing.hpp"
+#include "support/ranges.hpp"
 #include "support/reference.hpp"
 #include "support/streams.hpp"
 
@@ -23,14 +24,7 @@ struct Range {
   Place end;
   std::size_t capacity;
 
-  [[nodiscard]] ConstBytes of(ConstBytes raw) const {
-    const auto offset_of = [&](Place place) {
-      const std::size_t distance = std::min(place.distance, raw.size());
-      return place.counted_from_end ? raw.size() - distance : distance;
-    };
-    const std::size_t first = offset_of(begin);
-    return raw.subspan(first, std::min(capacity, std::max(first, offset_of(end)) - first));
-  }
+  [[nodiscard]] ConstBytes of(ConstBytes raw) const { return cut_range(raw, begin, end, capacity); }
 
   /// Through the simplest function that can express it.
   Result read(const Source& source, MutableBytes output, const ReadOptions& options) const {

@@ -37,4 +37,11 @@ inline std::int32_t decompress(ConstBytes stream, MutableBytes output, bool comp
                          static_cast<std::int32_t>(output.size()), complete);
 }
 
+/// The same for a stream that may be damaged. Some releases read up to two bytes beyond a cut tag.
+inline std::int32_t decompress_untrusted(ConstBytes stream, MutableBytes output, bool complete) {
+  std::vector<std::uint8_t> padded(stream.begin(), stream.end());
+  padded.resize(stream.size() + 2);
+  return decompress({padded.data(), stream.size()}, output, complete);
+}
+
 }  // namespace pglz::reference

@@ -94,6 +94,15 @@ StreamBuilder random_stream(std::size_t raw_size, Random& random) {
   return builder;
 }
 
+std::size_t end_of_group(ConstBytes stream, std::size_t at) {
+  const unsigned control = stream[at++];
+  for (unsigned item = 0; item < 8 && at < stream.size(); ++item) {
+    const bool is_tag = (control >> item & 1U) != 0;
+    at += !is_tag ? 1 : stream[at] % 16 == 15 ? 3 : 2;
+  }
+  return at;
+}
+
 Buffer damage(Buffer stream, Random& random) {
   for (std::size_t left = random.between(1, 2); left != 0 && !stream.empty(); --left) {
     const std::size_t from_edge = std::min(random.size(20), stream.size() - 1);

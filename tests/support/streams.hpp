@@ -64,6 +64,9 @@ void extend(StreamBuilder& builder, std::size_t raw_size, const Shape& shape, Ra
 /// An exact stream of about `raw_size` bytes, in one to four stretches of random shapes.
 StreamBuilder random_stream(std::size_t raw_size, Random& random);
 
+/// Where the group that starts at `at` ends.
+std::size_t end_of_group(ConstBytes stream, std::size_t at);
+
 /// Flips, overwrites, zeroes, inserts, drops or cuts off some bytes.
 Buffer damage(Buffer stream, Random& random);
 

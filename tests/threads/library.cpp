@@ -9,6 +9,8 @@
 
 #include "pglz/libpglz.h"
 #include "pglz/pglz.hpp"
+#include "support/chunks.hpp"
+#include "support/compression.hpp"
 #include "support/streams.hpp"
 
 namespace pglz::test {
@@ -92,12 +94,11 @@ TEST_CASE("one input is compressed by many") {
   const auto input_of = [](std::size_t thread) {
     return ConstBytes(value.raw).subspan(1000 * thread, 30'000);
   };
-  for (const Level level : {Level::fast, Level::balanced, Level::best, Level::postgres}) {
+  for (const Level level : all_levels) {
     const CompressOptions options{.level = level};
     std::array<Buffer, thread_count> expected;
     for (std::size_t thread = 0; thread < thread_count; ++thread) {
-      expected[thread].resize(compress_bound(input_of(thread).size()));
-      expected[thread].resize(compress(input_of(thread), expected[thread], options).size);
+      expected[thread] = compressed(input_of(thread), options);
     }
     check_together([&](std::size_t thread, std::size_t round) {
       const ConstBytes input = input_of(thread);
@@ -117,16 +118,8 @@ TEST_CASE("one external value is read by many") {
   toast::Header pointer;
   stored.resize(toast::store(value.raw, stored, pointer).size);
   REQUIRE((pointer.form == toast::Form::external && pointer.method == toast::Method::pglz));
-  const auto fetch = [](void* context, const toast::Header& header, std::size_t first,
-                        std::size_t count, toast::ChunkSink& sink) {
-    const ConstBytes chunks = ConstBytes(*static_cast<Buffer*>(context)).last(header.stored_size);
-    for (std::size_t number = first; number < first + count; ++number) {
-      const ConstBytes rest = chunks.subspan(number * toast::default_chunk_size);
-      sink.deliver(number, rest.first(std::min(rest.size(), toast::default_chunk_size)));
-    }
-    return true;
-  };
-  const toast::Options options{.chunks = {fetch, &stored}};
+  ConstBytes chunks = ConstBytes(stored).last(pointer.stored_size);
+  const toast::Options options{.chunks = {fetch_from_joined, &chunks}};
 
   check_together([&](std::size_t thread, std::size_t /*round*/) {
     Buffer whole(value.raw.size());
