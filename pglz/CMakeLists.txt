@@ -9,7 +9,7 @@ endif()
 
 # Both libraries are made of these objects. They use no exceptions and no operator new, so that a
 # C program can link them without the C++ runtime.
-add_library(pglz_objects OBJECT format/status.cpp format/version.cpp simd/kernel.cpp)
+add_library(pglz_objects OBJECT format/status.cpp format/version.cpp simd/cpu.cpp simd/kernel.cpp)
 set_target_properties(pglz_objects PROPERTIES
   POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 target_include_directories(pglz_objects PRIVATE include .)

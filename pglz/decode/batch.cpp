@@ -4,7 +4,7 @@
 
 namespace pglz::decode {
 
-void Batch::shorten(std::size_t room) {
+void StepBatch::shorten(std::size_t room) {
   const std::size_t old_items = match_count + literal_count;
   std::size_t items = old_items;
   std::size_t step = match_count;
@@ -35,19 +35,19 @@ void Batch::shorten(std::size_t room) {
   columns[source + step] = 0;
 }
 
-void Batch::clear() {
+void StepBatch::clear() {
   match_count = literal_count = input_size = output_size = 0;
   columns[run] = 0;
 }
 
-void Batch::add_literals(const std::uint8_t* bytes, std::size_t count) {
+void StepBatch::add_literals(const std::uint8_t* bytes, std::size_t count) {
   std::copy_n(bytes, count, &literals[literal_count]);
   literal_count += count;
   columns[run + match_count] = static_cast<std::int16_t>(run_at(match_count) + count);
   output_size += count;
 }
 
-void Batch::add_match(std::size_t offset, std::size_t match_length) {
+void StepBatch::add_match(std::size_t offset, std::size_t match_length) {
   columns[source + match_count] = static_cast<std::int16_t>(-static_cast<int>(offset));
   columns[length + match_count] = static_cast<std::int16_t>(match_length);
   columns[run + ++match_count] = 0;

@@ -23,7 +23,7 @@ namespace pglz::decode {
 
 /// The items of some whole groups, as steps: a run of literals, then a match. The last step has
 /// only literals, and offset 0.
-struct Batch {
+struct StepBatch {
   /// The groups of a batch start within this many bytes.
   static constexpr std::size_t max_input = 1024;
   /// How far the vector kernels may read beyond those.

@@ -20,7 +20,7 @@ namespace pglz::decode {
 ///     void add_half(Bytes items, const ItemLayout&);
 ///
 /// for a group without long tags, and for either half of any group. `stop` is at most
-/// Batch::max_input after `in`, and Batch::read_margin bytes after it are readable.
+/// StepBatch::max_input after `in`, and StepBatch::read_margin bytes after it are readable.
 template <class Isa>
 class GroupWalk {
  public:
@@ -73,7 +73,7 @@ class GroupWalk {
                                                                    const std::uint8_t* stop,
                                                                    Sink& sink) {
     const auto size = static_cast<std::size_t>(stop - in);
-    std::array<std::uint8_t, Batch::max_input / 8 + sizeof(std::uint64_t)> bitmap;
+    std::array<std::uint8_t, StepBatch::max_input / 8 + sizeof(std::uint64_t)> bitmap;
     for (std::size_t at = 0; at < size; at += mark_count) {
       format::store(&bitmap[at / 8], long_marks(in + at));
     }
@@ -103,7 +103,7 @@ class GroupWalk {
   static constexpr std::size_t input_prefetch_distance = 1024;
 
   static constexpr std::size_t mark_count = 32;
-  static_assert(mark_count <= Batch::read_margin);
+  static_assert(mark_count <= StepBatch::read_margin);
 
   /// Keeps the compiler from folding `value` into later arithmetic. Each group's start waits for
   /// the one before, so a sum that is regrouped for the worse slows the whole walk.

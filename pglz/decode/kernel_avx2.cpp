@@ -9,6 +9,6 @@ struct Isa : simd::Avx2 {};
 
 }  // namespace
 
-constinit const KernelFunctions avx2_kernel = VectorKernel<Isa>::functions();
+extern constinit const KernelFunctions avx2_kernel = VectorKernel<Isa>::functions();
 
 }  // namespace pglz::decode

@@ -3,6 +3,6 @@
 
 namespace pglz::decode {
 
-constinit const KernelFunctions neon_kernel = VectorKernel<simd::Neon>::functions();
+extern constinit const KernelFunctions neon_kernel = VectorKernel<simd::Neon>::functions();
 
 }  // namespace pglz::decode

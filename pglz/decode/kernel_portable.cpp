@@ -42,7 +42,7 @@ Extent measure(const std::uint8_t* in, const std::uint8_t* stop, bool /*many_lon
 }
 
 void parse(const std::uint8_t* in, const std::uint8_t* stop, bool /*many_long_tags*/,
-           Batch& batch) {
+           StepBatch& batch) {
   batch.clear();
   const std::uint8_t* const end = walk_groups(
       in, stop,
@@ -53,9 +53,9 @@ void parse(const std::uint8_t* in, const std::uint8_t* stop, bool /*many_long_ta
 
 }  // namespace
 
-constinit const KernelFunctions careful_kernel = {[](Cursor& /*cursor*/) {}, measure, parse};
+extern constinit const KernelFunctions careful_kernel = {[](Cursor& /*cursor*/) {}, measure, parse};
 
-constinit const KernelFunctions portable_kernel = {
+extern constinit const KernelFunctions portable_kernel = {
     [](Cursor& cursor) { decode_items<PortableCopy>(cursor, cursor.in_end); }, measure, parse};
 
 }  // namespace pglz::decode

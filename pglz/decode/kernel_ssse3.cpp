@@ -9,6 +9,6 @@ struct Isa : simd::Sse<xsimd::ssse3> {};
 
 }  // namespace
 
-constinit const KernelFunctions ssse3_kernel = VectorKernel<Isa>::functions();
+extern constinit const KernelFunctions ssse3_kernel = VectorKernel<Isa>::functions();
 
 }  // namespace pglz::decode

@@ -15,39 +15,19 @@ struct KernelFunctions {
   /// the careful loop.
   void (*decode)(Cursor& cursor);
 
-  /// These two take the groups that start in [in, stop). That is at most Batch::max_input bytes,
-  /// and Batch::read_margin more must be readable. `many_long_tags` is a hint that affects only
-  /// speed.
+  /// These two take the groups that start in [in, stop). That is at most StepBatch::max_input
+  /// bytes, and StepBatch::read_margin more must be readable. `many_long_tags` is a hint that
+  /// affects only speed.
   Extent (*measure)(const std::uint8_t* in, const std::uint8_t* stop, bool many_long_tags);
   void (*parse)(const std::uint8_t* in, const std::uint8_t* stop, bool many_long_tags,
-                Batch& batch);
+                StepBatch& batch);
 };
-
-extern const KernelFunctions careful_kernel;
-extern const KernelFunctions portable_kernel;
-extern const KernelFunctions ssse3_kernel;
-extern const KernelFunctions avx2_kernel;
-extern const KernelFunctions neon_kernel;
 
 /// With less input than this, calling a kernel costs more than it saves.
 inline constexpr std::ptrdiff_t min_kernel_input = 16;
 
 inline const KernelFunctions& active_functions() {
-  switch (simd::active_kernel()) {
-    case simd::Kernel::careful:
-      return careful_kernel;
-#if defined(PGLZ_X86_KERNELS)
-    case simd::Kernel::ssse3:
-      return ssse3_kernel;
-    case simd::Kernel::avx2:
-      return avx2_kernel;
-#elif defined(PGLZ_NEON_KERNEL)
-    case simd::Kernel::neon:
-      return neon_kernel;
-#endif
-    default:
-      return portable_kernel;
-  }
+  return simd::active_kernel().decoder;
 }
 
 }  // namespace pglz::decode

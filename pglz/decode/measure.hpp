@@ -13,11 +13,11 @@
 namespace pglz::decode {
 
 template <class Isa>
-class Measure {
+class ExtentMeter {
  public:
   /// Measures the groups that start in [in, stop). See GroupWalk for the bounds.
   static Extent groups(const std::uint8_t* in, const std::uint8_t* stop, bool many_long_tags) {
-    Measure sink;
+    ExtentMeter sink;
     const std::uint8_t* const end = many_long_tags
                                         ? GroupWalk<Isa>::template walk<true>(in, stop, sink)
                                         : GroupWalk<Isa>::template walk<false>(in, stop, sink);
@@ -52,7 +52,7 @@ class Measure {
  private:
   using Words = typename Isa::Words;
 
-  static_assert((Batch::max_input / format::min_group_size + 1) * 2 * (UINT8_MAX) <= UINT16_MAX,
+  static_assert((StepBatch::max_input / format::min_group_size + 1) * 2 * (UINT8_MAX) <= UINT16_MAX,
                 "a lane must hold the sum of its lengths");
 
   // The words of a half group are four tags, then four third bytes.

@@ -1,4 +1,4 @@
-// Fills a Batch with vector instructions.
+// Fills a StepBatch with vector instructions.
 #pragma once
 
 #include <array>
@@ -24,7 +24,7 @@ class BatchParser {
   /// `other_work` is called after each group, or half group.
   template <bool ManyLongTags, class Work>
   [[gnu::always_inline]] static void gather(const std::uint8_t* in, const std::uint8_t* stop,
-                                            Batch& batch, Work& other_work) {
+                                            StepBatch& batch, Work& other_work) {
     Sink<ManyLongTags, Work> sink{other_work, batch.columns.data(), batch.literals.data()};
     const std::uint8_t* const end = GroupWalk<Isa>::template walk<ManyLongTags>(in, stop, sink);
     batch.match_count = static_cast<std::size_t>(sink.step - batch.columns.data());
@@ -33,38 +33,38 @@ class BatchParser {
 
     // The last step, and those that fill up its vector, get a tag of zeros.
     const auto items = static_cast<std::int16_t>(batch.match_count + batch.literal_count);
-    WideWords(0).store_unaligned(sink.step + Batch::source);
-    WideWords(items).store_unaligned(sink.step + Batch::run);
+    WideWords(0).store_unaligned(sink.step + StepBatch::source);
+    WideWords(items).store_unaligned(sink.step + StepBatch::run);
     // Wide copies carry these bytes into the output, so they must not be old stack contents.
-    std::memset(sink.literal, 0, Batch::vector_size);
+    std::memset(sink.literal, 0, StepBatch::vector_size);
   }
 
   /// The second pass. A step is regular if its run and its match are at most this long, and the
   /// match doesn't overlap itself. So offset 0, and with it the last step, is always irregular.
-  [[gnu::noinline]] static void finish(Batch& batch, std::int16_t max_run,
+  [[gnu::noinline]] static void finish(StepBatch& batch, std::int16_t max_run,
                                        std::int16_t max_length) {
     const std::size_t steps = (batch.match_count / WideWords::size + 1) * WideWords::size;
     std::int16_t* const first = batch.columns.data();
     WideWords length_sums(0);
     // Backwards, because a run needs the item number of the step before it.
-    first[Batch::run - 1] = -1;
+    first[StepBatch::run - 1] = -1;
     for (std::int16_t* step = first + steps; step != first;) {
       step -= WideWords::size;
-      const auto tag = WideWords::load_aligned(step + Batch::source);
+      const auto tag = WideWords::load_aligned(step + StepBatch::source);
       const WideWords nibble = tag & WideWords(format::length_nibble);
       const WideWords is_long = (WideWords(format::length_nibble - 1) - nibble) >> 15;
       const WideWords length = nibble + WideWords(format::min_match) +
-                               (WideWords::load_aligned(step + Batch::length) & is_long);
+                               (WideWords::load_aligned(step + StepBatch::length) & is_long);
       const WideWords offset = ((tag << 4) & WideWords(0xf00)) | ((tag >> 8) & WideWords(0xff));
-      const WideWords run = WideWords::load_aligned(step + Batch::run) -
-                            WideWords::load_unaligned(step + Batch::run - 1) - WideWords(1);
+      const WideWords run = WideWords::load_aligned(step + StepBatch::run) -
+                            WideWords::load_unaligned(step + StepBatch::run - 1) - WideWords(1);
       const WideWords negative_if_irregular =
           (xsimd::min(offset, WideWords(max_length)) - length) | (WideWords(max_run) - run);
 
-      run.store_aligned(step + Batch::run);
-      (length | (negative_if_irregular & WideWords(Batch::irregular)))
-          .store_aligned(step + Batch::length);
-      (WideWords(0) - offset).store_aligned(step + Batch::source);
+      run.store_aligned(step + StepBatch::run);
+      (length | (negative_if_irregular & WideWords(StepBatch::irregular)))
+          .store_aligned(step + StepBatch::length);
+      (WideWords(0) - offset).store_aligned(step + StepBatch::source);
       length_sums += length;
     }
     const std::size_t filler = (steps - batch.match_count) * format::min_match;
@@ -76,7 +76,7 @@ class BatchParser {
   using Words = typename Isa::Words;
   using WideWords = typename Isa::WideWords;
 
-  static_assert(Batch::step_room / WideWords::size * format::max_match <= INT16_MAX,
+  static_assert(StepBatch::step_room / WideWords::size * format::max_match <= INT16_MAX,
                 "a lane must hold the sum of its lengths");
 
   template <bool WorkAfterHalves, class Work>
@@ -88,8 +88,8 @@ class BatchParser {
 
     [[gnu::always_inline]] void add_group(Bytes items, const ItemLayout& layout, Words tags,
                                           std::size_t tag_count) {
-      tags.store_unaligned(step + Batch::source);
-      item_numbers(layout).store_unaligned(step + Batch::run);
+      tags.store_unaligned(step + StepBatch::source);
+      item_numbers(layout).store_unaligned(step + StepBatch::run);
       add_literals(items, layout);
       step += tag_count;
       item_count += Words(format::items_per_group);
@@ -98,9 +98,9 @@ class BatchParser {
 
     [[gnu::always_inline]] void add_half(Bytes items, const ItemLayout& layout) {
       const Words tags = GroupWalk<Isa>::pick(items, layout.tag_order);
-      Isa::store_low(step + Batch::source, tags);
-      Isa::store_high(step + Batch::length, tags);
-      Isa::store_low(step + Batch::run, item_numbers(layout));
+      Isa::store_low(step + StepBatch::source, tags);
+      Isa::store_high(step + StepBatch::length, tags);
+      Isa::store_low(step + StepBatch::run, item_numbers(layout));
       add_literals(items, layout);
       step += layout.tag_count;
       item_count += Words(items_per_half);

@@ -8,16 +8,17 @@ namespace pglz::decode {
 namespace {
 
 bool is_last_block(ConstBytes input) {
-  return input.size() <= Batch::read_margin;
+  return input.size() <= StepBatch::read_margin;
 }
 
 const std::uint8_t* block_stop(ConstBytes input, std::size_t limit) {
-  return input.data() + std::min({limit, Batch::max_input, input.size() - Batch::read_margin});
+  return input.data() +
+         std::min({limit, StepBatch::max_input, input.size() - StepBatch::read_margin});
 }
 
 }  // namespace
 
-Extent Scanner::measure(ConstBytes input, std::size_t limit) {
+Extent BlockScanner::measure(ConstBytes input, std::size_t limit) {
   if (!is_last_block(input)) {
     const Extent extent = kernel_.measure(input.data(), block_stop(input, limit), many_long_tags_);
     many_long_tags_ = are_many(extent.long_tags, extent.input_size);
@@ -33,7 +34,7 @@ Extent Scanner::measure(ConstBytes input, std::size_t limit) {
   return extent;
 }
 
-void Scanner::parse(ConstBytes input, std::size_t limit, Batch& batch) {
+void BlockScanner::parse(ConstBytes input, std::size_t limit, StepBatch& batch) {
   if (!is_last_block(input)) {
     kernel_.parse(input.data(), block_stop(input, limit), many_long_tags_, batch);
     many_long_tags_ = batch.has_many_long_tags();

@@ -1,5 +1,5 @@
 // Reads a stream block by block without decoding it. A block is the groups that start within
-// Batch::max_input bytes; the last few bytes of a stream are a block of their own.
+// StepBatch::max_input bytes; the last few bytes of a stream are a block of their own.
 #pragma once
 
 #include <cstddef>
@@ -12,15 +12,15 @@ namespace pglz::decode {
 
 /// Both functions take `input` from the start of a group, and leave out the groups from `limit` on.
 /// In the last block, `limit` must be the start of a group or lie beyond the input.
-class Scanner {
+class BlockScanner {
  public:
   /// Unless the stream ends first, `input` must hold this many bytes.
   static constexpr std::size_t input_needed(std::size_t limit = unknown_size) {
-    return (limit < Batch::max_input ? limit : Batch::max_input) + Batch::read_margin;
+    return (limit < StepBatch::max_input ? limit : StepBatch::max_input) + StepBatch::read_margin;
   }
 
   Extent measure(ConstBytes input, std::size_t limit = unknown_size);
-  void parse(ConstBytes input, std::size_t limit, Batch& batch);
+  void parse(ConstBytes input, std::size_t limit, StepBatch& batch);
 
  private:
   const KernelFunctions& kernel_ = active_functions();

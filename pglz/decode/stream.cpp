@@ -12,7 +12,7 @@
 namespace pglz {
 namespace {
 
-struct State {
+struct StreamState {
   std::size_t raw_size;
   bool has_trailing_input;
   decode::WindowDecoder window;
@@ -37,7 +37,7 @@ struct State {
 }  // namespace
 
 std::size_t StreamDecoder::memory_size() noexcept {
-  return format::room_for<State>();
+  return format::room_for<StreamState>();
 }
 
 StreamDecoder::StreamDecoder(std::size_t raw_size, MutableBytes memory) noexcept {
@@ -45,7 +45,7 @@ StreamDecoder::StreamDecoder(std::size_t raw_size, MutableBytes memory) noexcept
     allocation_ = std::malloc(memory_size());
     if (allocation_ != nullptr) memory = {allocation_, memory_size()};
   }
-  if (auto* room = format::carve<State>(memory)) state_ = new (room) State;
+  if (auto* room = format::carve<StreamState>(memory)) state_ = new (room) StreamState;
   reset(raw_size);
 }
 
@@ -65,7 +65,7 @@ StreamDecoder::~StreamDecoder() {
 
 void StreamDecoder::reset(std::size_t raw_size) noexcept {
   if (state_ == nullptr) return;
-  State& state = *static_cast<State*>(state_);
+  StreamState& state = *static_cast<StreamState*>(state_);
   state.raw_size = raw_size;
   state.has_trailing_input = false;
   state.window.start();
@@ -73,7 +73,7 @@ void StreamDecoder::reset(std::size_t raw_size) noexcept {
 
 StreamDecoder::Step StreamDecoder::decode(ConstBytes input, MutableBytes output) noexcept {
   if (state_ == nullptr) return {Status::out_of_memory};
-  State& state = *static_cast<State*>(state_);
+  StreamState& state = *static_cast<StreamState*>(state_);
   ConstBytes rest = input;
   std::size_t written = 0;
   constexpr std::size_t history_size = decode::WindowDecoder::history_size;
@@ -100,7 +100,7 @@ StreamDecoder::Step StreamDecoder::decode(ConstBytes input, MutableBytes output)
 
 Result StreamDecoder::finish() const noexcept {
   if (state_ == nullptr) return {Status::out_of_memory};
-  const State& state = *static_cast<const State*>(state_);
+  const StreamState& state = *static_cast<const StreamState*>(state_);
   const Status status = state.status_at_end();
   const decode::ResumePoint& point = state.window.point();
   return {status, point.output_position, status == Status::ok ? 0 : point.input_position};

@@ -8,7 +8,7 @@ namespace {
 /// Passes over sound blocks that end before `raw_size`, adding their output to `size`. Returns the
 /// rest of the input. `size` must already cover the largest offset.
 ConstBytes skip_sound_blocks(ConstBytes input, std::size_t& size, std::size_t raw_size) {
-  decode::Scanner scanner;
+  decode::BlockScanner scanner;
   while (!input.empty()) {
     const decode::Extent block = scanner.measure(input);
     if (block.damaged || block.output_size >= raw_size - size) break;

@@ -36,7 +36,7 @@ struct MixedMatches {
 template <class Isa>
 class VectorKernel {
  public:
-  static constexpr KernelFunctions functions() { return {decode, Measure<Isa>::groups, parse}; }
+  static constexpr KernelFunctions functions() { return {decode, ExtentMeter<Isa>::groups, parse}; }
 
  private:
   using Copy = VectorCopy<Isa>;
@@ -47,16 +47,17 @@ class VectorKernel {
   /// Once started, they go on while this much is left.
   static constexpr std::ptrdiff_t min_batch_input = 64;
   static constexpr std::ptrdiff_t min_batch_output = 128;
-  static_assert(min_batch_input > Batch::read_margin && min_batch_output > MixedMatches::overrun);
+  static_assert(min_batch_input > StepBatch::read_margin &&
+                min_batch_output > MixedMatches::overrun);
 
   static void parse(const std::uint8_t* in, const std::uint8_t* stop, bool many_long_tags,
-                    Batch& batch) {
+                    StepBatch& batch) {
     gather(in, stop, many_long_tags, batch);
     Parser::finish(batch, 0, 0);
   }
 
   [[gnu::noinline]] static void gather(const std::uint8_t* in, const std::uint8_t* stop,
-                                       bool many_long_tags, Batch& batch) {
+                                       bool many_long_tags, StepBatch& batch) {
     const auto nothing_else = [] {};
     if (many_long_tags) {
       Parser::template gather<true>(in, stop, batch, nothing_else);
@@ -83,8 +84,8 @@ class VectorKernel {
   static std::size_t stretch_size(const Cursor& cursor, const std::uint8_t* in,
                                   const std::uint8_t* out) {
     if (cursor.in_end - in < min_batch_input || cursor.out_end - out < min_batch_output) return 0;
-    std::uint64_t size = static_cast<std::size_t>(cursor.in_end - in) - Batch::read_margin;
-    if (size > Batch::max_input) size = Batch::max_input;
+    std::uint64_t size = static_cast<std::size_t>(cursor.in_end - in) - StepBatch::read_margin;
+    if (size > StepBatch::max_input) size = StepBatch::max_input;
     // Parsing more than the output has room for is wasted.
     const std::uint64_t room = static_cast<std::size_t>(cursor.out_end - out);
     const Trend& trend = cursor.trend;
@@ -113,17 +114,17 @@ class VectorKernel {
   /// Goes on until the data turns repetitive or an end is near. Returns false if the output is
   /// nearly full, or if the batch that the cursor then stands at has a bad offset.
   static bool decode_batches(Cursor& cursor, std::size_t first_size) {
-    Batch first;
-    Batch second;
-    Batch* current = &first;
-    Batch* next = &second;
+    StepBatch first;
+    StepBatch second;
+    StepBatch* current = &first;
+    StepBatch* next = &second;
     gather(cursor.in, cursor.in + first_size, cursor.trend.many_long_tags, *current);
     do {
       const bool taken = current->has_many_long_tags()
                              ? take<MixedMatches>(cursor, *current, *next)
                              : take<ShortMatches>(cursor, *current, *next);
       if (!taken) return false;
-      Batch* const spare = current;
+      StepBatch* const spare = current;
       current = next;
       next = spare;
     } while (current->input_size != 0);
@@ -131,11 +132,12 @@ class VectorKernel {
   }
 
   /// Decodes a gathered batch, and gathers the next, which may be empty.
-  template <class Gear>
-  static bool take(Cursor& cursor, Batch& batch, Batch& next) {
-    Parser::finish(batch, Gear::run_size, Gear::match_size);
-    cursor.trend = {batch.input_size, batch.output_size, Gear::many_long_tags};
-    const std::size_t room = static_cast<std::size_t>(cursor.out_end - cursor.out) - Gear::overrun;
+  template <class Widths>
+  static bool take(Cursor& cursor, StepBatch& batch, StepBatch& next) {
+    Parser::finish(batch, Widths::run_size, Widths::match_size);
+    cursor.trend = {batch.input_size, batch.output_size, Widths::many_long_tags};
+    const std::size_t room =
+        static_cast<std::size_t>(cursor.out_end - cursor.out) - Widths::overrun;
     const bool fits = batch.output_size <= room;
     if (!fits) batch.shorten(room);
 
@@ -145,8 +147,8 @@ class VectorKernel {
         fits && !is_repetitive(cursor.trend) ? in + stretch_size(cursor, in, out) : in;
     const bool near_start =
         static_cast<std::size_t>(cursor.out - cursor.history) < format::max_offset;
-    if (!(near_start ? replay_and_gather<Gear, true>(cursor, batch, in, stop, next)
-                     : replay_and_gather<Gear, false>(cursor, batch, in, stop, next))) {
+    if (!(near_start ? replay_and_gather<Widths, true>(cursor, batch, in, stop, next)
+                     : replay_and_gather<Widths, false>(cursor, batch, in, stop, next))) {
       return false;
     }
     cursor.in = in;
@@ -154,13 +156,13 @@ class VectorKernel {
     return fits;
   }
 
-  template <class Gear, bool NearStart>
-  [[gnu::noinline]] static bool replay_and_gather(const Cursor& cursor, const Batch& batch,
+  template <class Widths, bool NearStart>
+  [[gnu::noinline]] static bool replay_and_gather(const Cursor& cursor, const StepBatch& batch,
                                                   const std::uint8_t* in, const std::uint8_t* stop,
-                                                  Batch& next) {
-    Replay<Copy, Gear, NearStart> replay(batch, cursor);
+                                                  StepBatch& next) {
+    Replay<Copy, Widths, NearStart> replay(batch, cursor);
     next.input_size = 0;
-    if (in != stop) Parser::template gather<Gear::many_long_tags>(in, stop, next, replay);
+    if (in != stop) Parser::template gather<Widths::many_long_tags>(in, stop, next, replay);
     return replay.finish(batch);
   }
 };

@@ -6,13 +6,11 @@
 
 namespace pglz::encode {
 
+extern constinit const GreedyKernel word_greedy_kernel = greedy_kernel<simd::WordCompare>;
+extern constinit const GreedyKernel baseline_greedy_kernel = greedy_kernel<simd::BaselineCompare>;
+
 const GreedyKernel& active_greedy_kernel() {
-  const simd::Kernel kernel = simd::active_kernel();
-#if defined(PGLZ_X86_KERNELS)
-  if (kernel == simd::Kernel::avx2) return avx2_greedy_kernel;
-#endif
-  return kernel <= simd::Kernel::portable ? greedy_kernel<simd::WordCompare>
-                                          : greedy_kernel<simd::BaselineCompare>;
+  return simd::active_kernel().encoder;
 }
 
 }  // namespace pglz::encode

@@ -1,65 +1,73 @@
 #include "simd/kernel.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 
 #include "pglz/runtime.hpp"
 
 namespace pglz {
+
+// Each of these is defined in a file that is compiled for its instruction set.
+namespace decode {
+extern const KernelFunctions careful_kernel, portable_kernel, ssse3_kernel, avx2_kernel,
+    neon_kernel;
+}
+namespace encode {
+extern const GreedyKernel word_greedy_kernel, baseline_greedy_kernel, avx2_greedy_kernel;
+}
+
 namespace simd {
 namespace {
 
-constexpr std::array<const char*, static_cast<std::size_t>(Kernel::undetected)> kernel_names = {
-    "careful",
-    "portable",
+/// Slowest first. A kernel is offered only if the CPU also runs all before it.
+constexpr std::array all_kernels = {
+    Kernel{"careful", any_cpu, decode::careful_kernel, encode::word_greedy_kernel},
+    Kernel{"portable", any_cpu, decode::portable_kernel, encode::word_greedy_kernel},
 #if defined(PGLZ_X86_KERNELS)
-    "ssse3",
-    "avx2",
+    Kernel{"ssse3", has_ssse3, decode::ssse3_kernel, encode::baseline_greedy_kernel},
+    Kernel{"avx2", has_avx2, decode::avx2_kernel, encode::avx2_greedy_kernel},
 #elif defined(PGLZ_NEON_KERNEL)
-    "neon",
+    Kernel{"neon", any_cpu, decode::neon_kernel, encode::baseline_greedy_kernel},
 #endif
 };
 
-Kernel fastest_kernel() {
-#if defined(PGLZ_X86_KERNELS)
-  // Not xsimd's detection: before version 14 it reports AVX2 where the system has turned it off.
-  __builtin_cpu_init();
-  if (!__builtin_cpu_supports("ssse3")) return Kernel::portable;
-  const bool has_avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") &&
-                        __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("popcnt");
-  return has_avx2 ? Kernel::avx2 : Kernel::ssse3;
-#elif defined(PGLZ_NEON_KERNEL)
-  return Kernel::neon;
-#else
-  return Kernel::portable;
-#endif
+constexpr auto kernel_names = [] {
+  std::array<const char*, all_kernels.size()> names{};
+  std::transform(all_kernels.begin(), all_kernels.end(), names.begin(),
+                 [](const Kernel& kernel) { return kernel.name; });
+  return names;
+}();
+
+std::span<const Kernel> runnable_kernels() {
+  const auto runs = [](const Kernel& kernel) { return (kernel.needs & ~cpu_traits()) == 0; };
+  return {all_kernels.begin(), std::find_if_not(all_kernels.begin(), all_kernels.end(), runs)};
 }
 
 }  // namespace
 
-constinit std::atomic<Kernel> chosen_kernel{Kernel::undetected};
+constinit std::atomic<const Kernel*> chosen_kernel{nullptr};
 
-Kernel choose_default_kernel() {
-  Kernel chosen = Kernel::undetected;
-  const Kernel fastest = fastest_kernel();
-  return chosen_kernel.compare_exchange_strong(chosen, fastest) ? fastest : chosen;
+const Kernel& choose_default_kernel() {
+  const Kernel* chosen = nullptr;
+  const Kernel& fastest = runnable_kernels().back();
+  return chosen_kernel.compare_exchange_strong(chosen, &fastest) ? fastest : *chosen;
 }
 
 }  // namespace simd
 
 std::span<const char* const> kernels() noexcept {
-  return {simd::kernel_names.data(), static_cast<std::size_t>(simd::fastest_kernel()) + 1};
+  return {simd::kernel_names.data(), simd::runnable_kernels().size()};
 }
 
 const char* current_kernel() noexcept {
-  return simd::kernel_names[static_cast<std::size_t>(simd::active_kernel())];
+  return simd::active_kernel().name;
 }
 
 bool select_kernel(std::string_view name) noexcept {
-  const auto names = kernels();
-  for (std::size_t i = 0; i < names.size(); ++i) {
-    if (name == names[i]) {
-      simd::chosen_kernel = static_cast<simd::Kernel>(i);
+  for (const simd::Kernel& kernel : simd::runnable_kernels()) {
+    if (name == kernel.name) {
+      simd::chosen_kernel = &kernel;
       return true;
     }
   }

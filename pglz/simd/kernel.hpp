@@ -1,31 +1,36 @@
-// The choice of kernel: the library's only mutable global state.
+// A kernel is the hot loops of the decoder and the compressor, built for one instruction set.
+// kernel.cpp lists them all. The choice among them is the library's only mutable global state.
 #pragma once
 
 #include <atomic>
 
+#include "simd/cpu.hpp"
+
+namespace pglz::decode {
+struct KernelFunctions;
+}
+namespace pglz::encode {
+struct GreedyKernel;
+}
+
 namespace pglz::simd {
 
-/// Slowest first. A CPU that runs one of these runs all before it.
-enum class Kernel : int {
-  careful,   ///< The specification: no wide copies, no vectors.
-  portable,  ///< Plain C++ with wide copies, for any CPU.
-#if defined(PGLZ_X86_KERNELS)
-  ssse3,
-  avx2,  ///< With BMI1, BMI2 and POPCNT.
-#elif defined(PGLZ_NEON_KERNEL)
-  neon,
-#endif
-  undetected,
+struct Kernel {
+  const char* name;
+  CpuTraits needs;
+  const decode::KernelFunctions& decoder;
+  const encode::GreedyKernel& encoder;
 };
 
-extern std::atomic<Kernel> chosen_kernel;
+/// Null until the first use.
+extern std::atomic<const Kernel*> chosen_kernel;
 
 /// Settles on the fastest kernel that this CPU runs, unless one has been chosen meanwhile.
-Kernel choose_default_kernel();
+const Kernel& choose_default_kernel();
 
-inline Kernel active_kernel() {
-  const Kernel kernel = chosen_kernel.load(std::memory_order_relaxed);
-  return kernel == Kernel::undetected ? choose_default_kernel() : kernel;
+inline const Kernel& active_kernel() {
+  const Kernel* const kernel = chosen_kernel.load(std::memory_order_relaxed);
+  return kernel != nullptr ? *kernel : choose_default_kernel();
 }
 
 }  // namespace pglz::simd

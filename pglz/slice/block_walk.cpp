@@ -7,12 +7,12 @@
 namespace pglz::slice {
 namespace {
 
-using decode::Scanner;
+using decode::BlockScanner;
 
 /// Stretches double between these sizes. The first is about a TOAST chunk, and the last is what one
 /// fetch can hold. They also double while resynchronising fails.
 constexpr std::size_t first_stretch = 1900;
-constexpr std::size_t usual_stretch = Reader::max_view - decode::Batch::read_margin;
+constexpr std::size_t usual_stretch = StreamFetcher::max_view - decode::StepBatch::read_margin;
 
 /// Guesses merge within this many bytes 99 times in 100, if they ever do.
 constexpr std::size_t resync_distance = 1600;
@@ -29,7 +29,7 @@ bool BlockWalk::start_after(std::uint64_t end) {
 }
 
 void BlockWalk::start_at_end() {
-  input_position_ = reader_.size();
+  input_position_ = fetcher_.size();
   output_position_ = end_position;
 }
 
@@ -40,8 +40,9 @@ bool BlockWalk::seek_back(std::uint64_t position) {
   return true;
 }
 
-bool BlockWalk::parse(std::uint64_t position, decode::Batch& batch) {
-  const ConstBytes input = reader_.view_behind(input_position_, Scanner::input_needed(size_.input));
+bool BlockWalk::parse(std::uint64_t position, decode::StepBatch& batch) {
+  const ConstBytes input =
+      fetcher_.view_behind(input_position_, BlockScanner::input_needed(size_.input));
   if (input.empty()) return false;
   // Try with the share of the input that should reach `position`, and a little more.
   constexpr std::uint32_t slack = 64;
@@ -57,7 +58,7 @@ bool BlockWalk::parse(std::uint64_t position, decode::Batch& batch) {
 }
 
 bool BlockWalk::step_back() {
-  if (!reader_.keep_going(input_position_)) return false;
+  if (!fetcher_.keep_going(input_position_)) return false;
   if (stacked_ == 0 && !stack_earlier_stretch()) return false;
   budget_.grant(cost::decode(size_.input, size_.output));
   size_ = stack_[--stacked_];
@@ -67,8 +68,8 @@ bool BlockWalk::step_back() {
 }
 
 bool BlockWalk::push_block(std::size_t position, std::size_t limit) {
-  if (stacked_ == stack_.size() || !reader_.keep_going(position)) return false;
-  const ConstBytes input = reader_.view_ahead(position, Scanner::input_needed(limit));
+  if (stacked_ == stack_.size() || !fetcher_.keep_going(position)) return false;
+  const ConstBytes input = fetcher_.view_ahead(position, BlockScanner::input_needed(limit));
   if (input.empty()) return false;
   const decode::Extent block = scanner_.measure(input, limit);
   stack_[stacked_++] = {static_cast<std::uint32_t>(block.input_size),
@@ -80,15 +81,15 @@ bool BlockWalk::stack_earlier_stretch() {
   const std::size_t end = input_position_;
   if (end == 0) return false;
   // A walk that has come far can afford longer stretches, and so resynchronises less often.
-  const std::size_t long_stretch = reader_.in_memory() ? (reader_.size() - end) / 8 : 0;
+  const std::size_t long_stretch = fetcher_.in_memory() ? (fetcher_.size() - end) / 8 : 0;
   stretch_ = std::clamp(2 * stretch_, first_stretch, std::max(usual_stretch, long_stretch));
 
   std::size_t start = 0;
   for (std::size_t stretch = stretch_; stretch < end; stretch += std::min(stretch, end - stretch)) {
     if (budget_.left() < cost::measure_input_byte * stretch) return false;
     const std::size_t guess = end - stretch;
-    const ConstBytes input =
-        reader_.view(guess, std::min(stretch + decode::Batch::read_margin, Reader::max_view));
+    const ConstBytes input = fetcher_.view(
+        guess, std::min(stretch + decode::StepBatch::read_margin, StreamFetcher::max_view));
     if (input.empty()) return false;
     const Resync resync = resynchronise(input.first(resync_distance));
     if (!budget_.spend(cost::resync_group * resync.groups_tried)) return false;

@@ -8,7 +8,7 @@
 #include "decode/batch.hpp"
 #include "decode/scan.hpp"
 #include "slice/budget.hpp"
-#include "slice/reader.hpp"
+#include "slice/fetcher.hpp"
 
 namespace pglz::slice {
 
@@ -30,11 +30,11 @@ class BlockWalk {
   /// Enough for any walk: each stretch ends with at most one block that is not full.
   static constexpr std::size_t stack_size(std::size_t stream_size) {
     constexpr std::size_t short_blocks_at_the_end = 2;
-    return (stream_size / decode::Batch::max_input + 1) * 2 + short_blocks_at_the_end;
+    return (stream_size / decode::StepBatch::max_input + 1) * 2 + short_blocks_at_the_end;
   }
 
-  BlockWalk(Reader& reader, std::span<BlockSize> stack, Budget& budget)
-      : reader_(reader), stack_(stack), budget_(budget) {}
+  BlockWalk(StreamFetcher& fetcher, std::span<BlockSize> stack, TraceBudget& budget)
+      : fetcher_(fetcher), stack_(stack), budget_(budget) {}
 
   /// Scans from the start, and stands after the block that holds output byte `end - 1`.
   bool start_after(std::uint64_t end);
@@ -44,7 +44,7 @@ class BlockWalk {
   bool seek_back(std::uint64_t position);
 
   /// Parses the current block, at least up to output byte `position`.
-  bool parse(std::uint64_t position, decode::Batch& batch);
+  bool parse(std::uint64_t position, decode::StepBatch& batch);
 
   /// Where the current block starts.
   [[nodiscard]] std::size_t input_position() const { return input_position_; }
@@ -55,10 +55,10 @@ class BlockWalk {
   bool push_block(std::size_t position, std::size_t limit);
   bool stack_earlier_stretch();
 
-  Reader& reader_;
+  StreamFetcher& fetcher_;
   std::span<BlockSize> stack_;
-  Budget& budget_;
-  decode::Scanner scanner_;
+  TraceBudget& budget_;
+  decode::BlockScanner scanner_;
   std::size_t stacked_ = 0;
   std::size_t stretch_ = 0;
   std::size_t input_position_ = 0;

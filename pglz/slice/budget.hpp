@@ -25,7 +25,7 @@ constexpr std::uint64_t decode(std::uint64_t input_size, std::uint64_t output_si
 }
 }  // namespace cost
 
-class Budget {
+class TraceBudget {
  public:
   void grant(std::uint64_t cycles) { left_ += cycles; }
 

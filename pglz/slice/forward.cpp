@@ -14,10 +14,10 @@ void ForwardDecoder::restart(const decode::ResumePoint& point, ConstBytes histor
 ConstBytes ForwardDecoder::next(std::size_t begin, std::size_t end, std::size_t input_end) {
   // Bounds the time between two polls of the cancel function.
   constexpr std::size_t max_skip = std::size_t{16} << 20U;
-  while (position() < end && reader_.keep_going(input_position_)) {
+  while (position() < end && fetcher_.keep_going(input_position_)) {
     const std::size_t wanted = end - position();
     ConstBytes input =
-        reader_.view_ahead(input_position_, 1, prefix_input_bound(wanted, reader_.size()));
+        fetcher_.view_ahead(input_position_, 1, prefix_input_bound(wanted, fetcher_.size()));
     input = input.first(std::min(input.size(), input_end - input_position_));
     const std::size_t offered = input.size();
     if (position() < begin) window_.skip_run(input, std::min(begin - position(), max_skip));
@@ -26,7 +26,7 @@ ConstBytes ForwardDecoder::next(std::size_t begin, std::size_t end, std::size_t 
     if (!output.empty()) return output;
 
     const Status status = offered == 0 ? window_.status_at_end() : window_.status();
-    if (status != Status::ok) reader_.fail(status, window_.point().input_position);
+    if (status != Status::ok) fetcher_.fail(status, window_.point().input_position);
     if (offered == 0) break;
   }
   return {};
@@ -42,7 +42,7 @@ bool ForwardDecoder::skip_to_group(std::size_t input_end) {
   if (input_position_ >= input_end) restart();
   while (!next(SIZE_MAX, SIZE_MAX, input_end).empty()) {
   }
-  return !reader_.failed() && position() != SIZE_MAX;
+  return !fetcher_.failed() && position() != SIZE_MAX;
 }
 
 std::size_t ForwardDecoder::read(std::size_t offset, MutableBytes output) {

@@ -1,18 +1,18 @@
-// Plain decoding from a Reader, through a sliding window.
+// Plain decoding from a StreamFetcher, through a sliding window.
 #pragma once
 
 #include <cstddef>
 
 #include "decode/window.hpp"
 #include "pglz/bytes.hpp"
-#include "slice/reader.hpp"
+#include "slice/fetcher.hpp"
 
 namespace pglz::slice {
 
-/// Damage is reported to the reader.
+/// Damage is reported to the fetcher.
 class ForwardDecoder {
  public:
-  explicit ForwardDecoder(Reader& reader) : reader_(reader) {}
+  explicit ForwardDecoder(StreamFetcher& fetcher) : fetcher_(fetcher) {}
 
   /// See WindowDecoder::start(). A new decoder stands at the start of the stream.
   void restart(const decode::ResumePoint& point = {}, ConstBytes history = {});
@@ -40,7 +40,7 @@ class ForwardDecoder {
   /// must be the start of a group.
   ConstBytes next(std::size_t begin, std::size_t end, std::size_t input_end);
 
-  Reader& reader_;
+  StreamFetcher& fetcher_;
   /// The first stream byte that the window has not taken.
   std::size_t input_position_ = 0;
   decode::WindowDecoder window_;

@@ -8,7 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "slice/reader.hpp"
+#include "slice/fetcher.hpp"
 
 namespace pglz::slice {
 
@@ -17,18 +17,18 @@ class StreamHash {
   StreamHash() { XXH3_64bits_reset(&state_); }
 
   /// Takes in the stream up to `position`, and some way beyond it.
-  void extend(Reader& reader, std::size_t position) {
-    while (hashed_ <= position && reader.keep_going(hashed_)) {
-      const ConstBytes bytes = reader.view_ahead(hashed_, 1);
+  void extend(StreamFetcher& fetcher, std::size_t position) {
+    while (hashed_ <= position && fetcher.keep_going(hashed_)) {
+      const ConstBytes bytes = fetcher.view_ahead(hashed_, 1);
       if (bytes.empty()) return;
-      const std::size_t size = std::min(bytes.size(), Reader::max_view);
+      const std::size_t size = std::min(bytes.size(), StreamFetcher::max_view);
       XXH3_64bits_update(&state_, bytes.data(), size);
       hashed_ += size;
     }
   }
 
-  std::uint64_t finish(Reader& reader) {
-    extend(reader, reader.size());
+  std::uint64_t finish(StreamFetcher& fetcher) {
+    extend(fetcher, fetcher.size());
     return XXH3_64bits_digest(&state_);
   }
 

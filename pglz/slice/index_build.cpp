@@ -15,9 +15,9 @@ using slice::Checkpoint;
 using slice::IndexHeader;
 
 /// How far the items after `point` reach back into the output before it. 0 at a restart point.
-std::size_t reach_back(slice::Reader& reader, const decode::ResumePoint& point) {
-  const std::size_t input_size = prefix_input_bound(format::max_offset, reader.size());
-  format::ItemReader items(reader.view(point.input_position, input_size), point.control);
+std::size_t reach_back(slice::StreamFetcher& fetcher, const decode::ResumePoint& point) {
+  const std::size_t input_size = prefix_input_bound(format::max_offset, fetcher.size());
+  format::ItemReader items(fetcher.view(point.input_position, input_size), point.control);
   std::size_t distance = point.pending.length;
   std::size_t reach = distance != 0 ? point.pending.offset : 0;
   for (format::Item item; distance + reach < format::max_offset && items.next(item);
@@ -67,8 +67,8 @@ class IndexWriter {
 
 /// Whether the stream produces anything after `point`. A bad match doesn't, so that its damage is
 /// reported and not a lack of room for a checkpoint.
-bool has_more_output(slice::Reader& reader, const decode::ResumePoint& point) {
-  format::ItemReader items(reader.view(point.input_position, 1 + format::long_tag_size),
+bool has_more_output(slice::StreamFetcher& fetcher, const decode::ResumePoint& point) {
+  format::ItemReader items(fetcher.view(point.input_position, 1 + format::long_tag_size),
                            point.control);
   format::Item item;
   if (point.pending.length != 0) return true;
@@ -76,21 +76,21 @@ bool has_more_output(slice::Reader& reader, const decode::ResumePoint& point) {
   return !item.is_match || (item.offset != 0 && item.offset <= point.output_position);
 }
 
-bool add_checkpoint(IndexWriter& writer, slice::Reader& reader,
+bool add_checkpoint(IndexWriter& writer, slice::StreamFetcher& fetcher,
                     const decode::WindowDecoder& window) {
   const decode::ResumePoint& point = window.point();
   const bool inside_match = point.pending.length != 0;
   const ConstBytes recent = window.recent_output();
   // Only damage reaches further than the output goes, and decoding is about to report it.
-  const std::size_t reach = std::min(reach_back(reader, point), recent.size());
+  const std::size_t reach = std::min(reach_back(fetcher, point), recent.size());
   const Checkpoint checkpoint{
       .input_position = point.input_position,
       .control = static_cast<std::uint16_t>(point.control.bits),
       .pending_offset = static_cast<std::uint16_t>(inside_match ? point.pending.offset : 0),
       .pending_length = static_cast<std::uint16_t>(point.pending.length),
-      .sample_hash = slice::sample_hash(reader, point.input_position)};
+      .sample_hash = slice::sample_hash(fetcher, point.input_position)};
   return writer.add(checkpoint, recent.last(reach)) ||
-         reader.fail(Status::output_too_small, point.input_position);
+         fetcher.fail(Status::output_too_small, point.input_position);
 }
 
 }  // namespace
@@ -108,27 +108,27 @@ Result build_index(const Source& stream, MutableBytes output, std::size_t spacin
   if (spacing < min_index_spacing) return {Status::invalid_argument};
   if (output.size() < slice::empty_index_size) return {Status::output_too_small};
 
-  slice::Reader reader(stream, cancel);
-  slice::ForwardDecoder decoder(reader);
+  slice::StreamFetcher fetcher(stream, cancel);
+  slice::ForwardDecoder decoder(fetcher);
   slice::StreamHash hash;
   IndexWriter writer(output);
   for (std::size_t next = spacing;;) {
     // Hash ahead of the decoder, which then finds the same bytes still at hand.
-    hash.extend(reader, decoder.input_position());
+    hash.extend(fetcher, decoder.input_position());
     if (decoder.next(next).empty()) break;
-    if (decoder.position() == next && has_more_output(reader, decoder.window().point())) {
-      add_checkpoint(writer, reader, decoder.window());
+    if (decoder.position() == next && has_more_output(fetcher, decoder.window().point())) {
+      add_checkpoint(writer, fetcher, decoder.window());
     }
     if (decoder.position() == next) next += std::min(spacing, SIZE_MAX - next);
   }
-  if (decoder.position() == SIZE_MAX) reader.fail(Status::too_large, decoder.input_position());
+  if (decoder.position() == SIZE_MAX) fetcher.fail(Status::too_large, decoder.input_position());
 
-  const IndexHeader header{.ends_hash = slice::ends_hash(reader),
+  const IndexHeader header{.ends_hash = slice::ends_hash(fetcher),
                            .stream_size = stream.size(),
                            .raw_size = decoder.position(),
                            .spacing = spacing,
-                           .stream_hash = hash.finish(reader)};
-  if (reader.failed()) return reader.failure();
+                           .stream_hash = hash.finish(fetcher)};
+  if (fetcher.failed()) return fetcher.failure();
   return {.size = writer.finish(header)};
 }
 

@@ -20,8 +20,8 @@ void save_fields(std::uint8_t* to, Fields... fields) {
   ((format::store(to, fields), to += sizeof fields), ...);
 }
 
-std::uint32_t hash_sample(Reader& reader, std::size_t position, std::uint32_t seed) {
-  const ConstBytes bytes = reader.view(position, sample_size);
+std::uint32_t hash_sample(StreamFetcher& fetcher, std::size_t position, std::uint32_t seed) {
+  const ConstBytes bytes = fetcher.view(position, sample_size);
   return XXH32(bytes.data(), std::min(bytes.size(), sample_size), seed);
 }
 
@@ -55,13 +55,13 @@ std::uint64_t index_checksum(ConstBytes index) {
   return XXH3_64bits(index.data(), index.size() - index_checksum_size);
 }
 
-std::uint32_t sample_hash(Reader& reader, std::size_t position) {
-  return hash_sample(reader, position, 0);
+std::uint32_t sample_hash(StreamFetcher& fetcher, std::size_t position) {
+  return hash_sample(fetcher, position, 0);
 }
 
-std::uint32_t ends_hash(Reader& reader) {
-  const std::uint32_t start_hash = sample_hash(reader, 0);
-  return hash_sample(reader, reader.size() - std::min(reader.size(), sample_size), start_hash);
+std::uint32_t ends_hash(StreamFetcher& fetcher) {
+  const std::uint32_t start_hash = sample_hash(fetcher, 0);
+  return hash_sample(fetcher, fetcher.size() - std::min(fetcher.size(), sample_size), start_hash);
 }
 
 }  // namespace pglz::slice

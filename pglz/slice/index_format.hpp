@@ -7,7 +7,7 @@
 
 #include "decode/window.hpp"
 #include "pglz/bytes.hpp"
-#include "slice/reader.hpp"
+#include "slice/fetcher.hpp"
 
 namespace pglz::slice {
 
@@ -56,9 +56,9 @@ inline constexpr std::size_t empty_index_size = IndexHeader::saved_size + index_
 std::uint64_t index_checksum(ConstBytes index);
 
 /// Hashes the few stream bytes that start at `position`.
-std::uint32_t sample_hash(Reader& reader, std::size_t position);
+std::uint32_t sample_hash(StreamFetcher& fetcher, std::size_t position);
 
 /// Hashes the first and the last few bytes of the stream.
-std::uint32_t ends_hash(Reader& reader);
+std::uint32_t ends_hash(StreamFetcher& fetcher);
 
 }  // namespace pglz::slice

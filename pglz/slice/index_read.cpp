@@ -61,11 +61,11 @@ Result check_saved_form(ConstBytes index) {
 
 }  // namespace
 
-std::size_t read_with_index(Reader& reader, ConstBytes index, std::size_t offset,
+std::size_t read_with_index(StreamFetcher& fetcher, ConstBytes index, std::size_t offset,
                             MutableBytes output) {
   const IndexHeader header = IndexHeader::load(index.data());
-  if (header.stream_size != reader.size()) reader.fail(Status::index_mismatch, 0);
-  if (reader.failed() || offset >= header.raw_size) return 0;
+  if (header.stream_size != fetcher.size()) fetcher.fail(Status::index_mismatch, 0);
+  if (fetcher.failed() || offset >= header.raw_size) return 0;
 
   decode::ResumePoint start;
   ConstBytes history;
@@ -77,16 +77,16 @@ std::size_t read_with_index(Reader& reader, ConstBytes index, std::size_t offset
              {point.control},
              {point.pending_offset, point.pending_length}};
     history = index.subspan(static_cast<std::size_t>(point.window_position), point.window_size);
-    if (sample_hash(reader, start.input_position) != point.sample_hash) {
-      reader.fail(Status::index_mismatch, start.input_position);
+    if (sample_hash(fetcher, start.input_position) != point.sample_hash) {
+      fetcher.fail(Status::index_mismatch, start.input_position);
     }
   }
   const std::size_t size =
       std::min(output.size(), static_cast<std::size_t>(header.raw_size) - offset);
-  ForwardDecoder decoder(reader);
+  ForwardDecoder decoder(fetcher);
   decoder.restart(start, history);
   if (decoder.read(offset, output.first(size)) != size) {
-    reader.fail(Status::index_mismatch, reader.size());
+    fetcher.fail(Status::index_mismatch, fetcher.size());
   }
   return size;
 }
@@ -97,11 +97,11 @@ Result SeekIndex::load(ConstBytes saved, const Source& stream) noexcept {
   saved_ = {};
   if (const Result result = slice::check_saved_form(saved); !result) return result;
   const auto header = slice::IndexHeader::load(saved.data());
-  slice::Reader reader(stream, {});
-  if (header.stream_size != stream.size() || header.ends_hash != slice::ends_hash(reader)) {
-    reader.fail(Status::index_mismatch, 0);
+  slice::StreamFetcher fetcher(stream, {});
+  if (header.stream_size != stream.size() || header.ends_hash != slice::ends_hash(fetcher)) {
+    fetcher.fail(Status::index_mismatch, 0);
   }
-  if (reader.failed()) return reader.failure();
+  if (fetcher.failed()) return fetcher.failure();
   saved_ = saved;
   return {};
 }
@@ -109,12 +109,12 @@ Result SeekIndex::load(ConstBytes saved, const Source& stream) noexcept {
 Result SeekIndex::verify(const Source& stream, Cancel cancel) const noexcept {
   if (saved_.empty()) return {Status::invalid_argument};
   const auto header = slice::IndexHeader::load(saved_.data());
-  slice::Reader reader(stream, cancel);
+  slice::StreamFetcher fetcher(stream, cancel);
   if (header.stream_size != stream.size() ||
-      header.stream_hash != slice::StreamHash().finish(reader)) {
-    reader.fail(Status::index_mismatch, 0);
+      header.stream_hash != slice::StreamHash().finish(fetcher)) {
+    fetcher.fail(Status::index_mismatch, 0);
   }
-  return reader.failure();
+  return fetcher.failure();
 }
 
 std::size_t SeekIndex::raw_size() const noexcept {

@@ -4,13 +4,13 @@
 #include <cstddef>
 
 #include "pglz/bytes.hpp"
-#include "slice/reader.hpp"
+#include "slice/fetcher.hpp"
 
 namespace pglz::slice {
 
 /// Decodes from the checkpoint before `offset`, and returns the number of bytes read. `index` has
 /// passed SeekIndex::load().
-std::size_t read_with_index(Reader& reader, ConstBytes index, std::size_t offset,
+std::size_t read_with_index(StreamFetcher& fetcher, ConstBytes index, std::size_t offset,
                             MutableBytes output);
 
 }  // namespace pglz::slice

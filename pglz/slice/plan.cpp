@@ -19,13 +19,14 @@ constexpr std::size_t min_scan_distance = std::size_t{256} * 1024;
 constexpr std::size_t repetitive_ratio = 5;
 
 /// What a read from the end may lose against decoding; 0 if it isn't worth trying.
-std::uint64_t allowance_from_end(const Reader& reader, std::size_t distance, std::size_t raw_size) {
-  const std::size_t size = reader.size();
+std::uint64_t allowance_from_end(const StreamFetcher& fetcher, std::size_t distance,
+                                 std::size_t raw_size) {
+  const std::size_t size = fetcher.size();
   // An unknown raw size is at least 8/9 of the stream's.
   const std::size_t value_size = raw_size != unknown_size ? raw_size : size;
   if (distance > value_size / 2) return 0;
 
-  if (reader.in_memory()) {
+  if (fetcher.in_memory()) {
     // Tracing text costs as much as decoding 256 KB of it, so a smaller value could only lose.
     constexpr std::size_t small_value = std::size_t{300} * 1024;
     // Resynchronising and tracing through the last two blocks cost about this much.
@@ -40,7 +41,7 @@ std::uint64_t allowance_from_end(const Reader& reader, std::size_t distance, std
 }
 
 bool try_from_end(const SkipRead& read, std::size_t distance, std::size_t raw_size) {
-  const std::uint64_t allowance = allowance_from_end(read.reader, distance, raw_size);
+  const std::uint64_t allowance = allowance_from_end(read.fetcher, distance, raw_size);
   return allowance != 0 && read.from_end(distance, allowance);
 }
 
@@ -59,34 +60,24 @@ std::size_t read_forwards(const SkipRead& read, std::size_t offset) {
 }
 
 /// Returns the last bytes of the value: a whole window of them, if it has as many.
-ConstBytes decode_to_end(Reader& reader, ForwardDecoder& decoder) {
-  if (decoder.skip_to(SIZE_MAX)) reader.fail(Status::too_large, decoder.input_position());
+ConstBytes decode_to_end(StreamFetcher& fetcher, ForwardDecoder& decoder) {
+  if (decoder.skip_to(SIZE_MAX)) fetcher.fail(Status::too_large, decoder.input_position());
   return decoder.window().recent_output();
 }
 
 /// Not inlined, so that its window is on the stack only when there is damage.
-[[gnu::noinline]] std::size_t report_damage(Reader& reader) {
-  ForwardDecoder decoder(reader);
-  decode_to_end(reader, decoder);
+[[gnu::noinline]] std::size_t report_damage(StreamFetcher& fetcher) {
+  ForwardDecoder decoder(fetcher);
+  decode_to_end(fetcher, decoder);
   return decoder.position();
 }
 
 }  // namespace
 
-std::size_t locate(Place begin, Place end, std::size_t raw_size, MutableBytes& output) {
-  const auto offset_of = [&](Place place) {
-    const std::size_t distance = std::min(place.distance, raw_size);
-    return place.counted_from_end ? raw_size - distance : distance;
-  };
-  const std::size_t offset = offset_of(begin);
-  output = output.first(std::min(output.size(), std::max(offset, offset_of(end)) - offset));
-  return offset;
-}
-
-std::size_t read_from_start(Reader& reader, std::size_t offset, MutableBytes output,
+std::size_t read_from_start(StreamFetcher& fetcher, std::size_t offset, MutableBytes output,
                             const ReadOptions& options) {
-  ForwardDecoder decoder(reader);
-  const SkipRead read{reader, decoder, options.scratch, output};
+  ForwardDecoder decoder(fetcher);
+  const SkipRead read{fetcher, decoder, options.scratch, output};
   if (options.raw_size != unknown_size &&
       try_from_end(read, options.raw_size - offset, options.raw_size)) {
     return output.size();
@@ -94,32 +85,33 @@ std::size_t read_from_start(Reader& reader, std::size_t offset, MutableBytes out
   return read_forwards(read, offset);
 }
 
-std::size_t read_from_end(Reader& reader, std::size_t begin, std::size_t end, MutableBytes output,
-                          const ReadOptions& options) {
-  ForwardDecoder decoder(reader);
-  SkipRead read{reader, decoder, options.scratch,
+std::size_t read_from_end(StreamFetcher& fetcher, std::size_t begin, std::size_t end,
+                          MutableBytes output, const ReadOptions& options) {
+  ForwardDecoder decoder(fetcher);
+  SkipRead read{fetcher, decoder, options.scratch,
                 output.first(std::min(output.size(), begin - end))};
   if (try_from_end(read, begin, unknown_size)) return read.output.size();
 
   if (begin <= decode::WindowDecoder::history_size) {
-    const ConstBytes tail = decode_to_end(reader, decoder);
-    const std::size_t offset = locate(from_end(begin), from_end(end), tail.size(), read.output);
-    std::copy_n(tail.data() + offset, read.output.size(), output.data());
-    return read.output.size();
+    const ConstBytes tail = decode_to_end(fetcher, decoder);
+    const ByteRange range = locate(from_end(begin), from_end(end), tail.size(), output.size());
+    std::copy_n(tail.data() + range.offset, range.size, output.data());
+    return range.size;
   }
-  const std::size_t offset =
-      locate(from_end(begin), from_end(end), find_raw_size(reader), read.output);
-  return read.output.empty() ? 0 : read_forwards(read, offset);
+  const ByteRange range =
+      locate(from_end(begin), from_end(end), find_raw_size(fetcher), output.size());
+  read.output = output.first(range.size);
+  return range.size == 0 ? 0 : read_forwards(read, range.offset);
 }
 
-std::size_t find_raw_size(Reader& reader) {
-  decode::Scanner scanner;
+std::size_t find_raw_size(StreamFetcher& fetcher) {
+  decode::BlockScanner scanner;
   std::size_t raw_size = 0;
-  for (std::size_t position = 0; position < reader.size() && reader.keep_going(position);) {
-    const ConstBytes input = reader.view_ahead(position, decode::Scanner::input_needed());
+  for (std::size_t position = 0; position < fetcher.size() && fetcher.keep_going(position);) {
+    const ConstBytes input = fetcher.view_ahead(position, decode::BlockScanner::input_needed());
     const decode::Extent block = scanner.measure(input);
-    if (block.damaged) return report_damage(reader);
-    if (block.output_size >= SIZE_MAX - raw_size) reader.fail(Status::too_large, position);
+    if (block.damaged) return report_damage(fetcher);
+    if (block.output_size >= SIZE_MAX - raw_size) fetcher.fail(Status::too_large, position);
     raw_size += block.output_size;
     position += block.input_size;
   }

@@ -12,7 +12,7 @@
 namespace pglz::slice {
 namespace {
 
-struct Workspace {
+struct TraceWorkspace {
   Tracer tracer;
   std::array<std::uint8_t, format::max_offset> history;
 };
@@ -25,9 +25,9 @@ class Scratch {
       allocation_ = std::malloc(skip_scratch_size(stream_size));
       if (allocation_ != nullptr) memory = {allocation_, skip_scratch_size(stream_size)};
     }
-    auto* const room = format::carve<Workspace>(memory);
+    auto* const room = format::carve<TraceWorkspace>(memory);
     if (room == nullptr) return;
-    workspace_ = new (room) Workspace;
+    workspace_ = new (room) TraceWorkspace;
     // The workspace's end is aligned well enough for the stack.
     const std::size_t blocks = memory.size() / sizeof(BlockSize);
     stack_ = {format::carve<BlockSize>(memory, blocks), blocks};
@@ -36,12 +36,12 @@ class Scratch {
   Scratch& operator=(const Scratch&) = delete;
   ~Scratch() { std::free(allocation_); }
 
-  [[nodiscard]] Workspace* workspace() const { return workspace_; }
+  [[nodiscard]] TraceWorkspace* workspace() const { return workspace_; }
   [[nodiscard]] std::span<BlockSize> stack() const { return stack_; }
 
  private:
   void* allocation_ = nullptr;
-  Workspace* workspace_ = nullptr;
+  TraceWorkspace* workspace_ = nullptr;
   std::span<BlockSize> stack_;
 };
 
@@ -54,7 +54,7 @@ std::size_t last_needed(MutableBytes output) {
   return is_short(output) ? output.size() - 1 : 0;
 }
 
-bool read_at(const SkipRead& read, BlockWalk& walk, Budget& budget, Workspace& workspace,
+bool read_at(const SkipRead& read, BlockWalk& walk, TraceBudget& budget, TraceWorkspace& workspace,
              std::uint64_t position) {
   if (!walk.seek_back(position + last_needed(read.output))) return false;
   if (is_short(read.output))
@@ -78,7 +78,8 @@ bool read_at(const SkipRead& read, BlockWalk& walk, Budget& budget, Workspace& w
 }  // namespace
 
 std::size_t skip_scratch_size(std::size_t stream_size) {
-  return format::room_for<Workspace>() + BlockWalk::stack_size(stream_size) * sizeof(BlockSize);
+  return format::room_for<TraceWorkspace>() +
+         BlockWalk::stack_size(stream_size) * sizeof(BlockSize);
 }
 
 std::uint64_t trace_allowance(std::size_t input_size) {
@@ -89,10 +90,10 @@ std::uint64_t trace_allowance(std::size_t input_size) {
 }
 
 bool SkipRead::from_start(std::size_t offset) const {
-  const Scratch memory(scratch, reader.size());
+  const Scratch memory(scratch, fetcher.size());
   if (memory.workspace() == nullptr) return false;
-  Budget budget;
-  BlockWalk walk(reader, memory.stack(), budget);
+  TraceBudget budget;
+  BlockWalk walk(fetcher, memory.stack(), budget);
   const std::uint64_t end = std::uint64_t{offset} + last_needed(output) + 1;
   if (!walk.start_after(end)) return false;
   budget.grant(trace_allowance(walk.input_position()));
@@ -101,11 +102,11 @@ bool SkipRead::from_start(std::size_t offset) const {
 
 bool SkipRead::from_end(std::size_t distance, std::uint64_t allowance) const {
   if (distance > BlockWalk::end_position / 2) return false;
-  const Scratch memory(scratch, reader.size());
+  const Scratch memory(scratch, fetcher.size());
   if (memory.workspace() == nullptr) return false;
-  Budget budget;
+  TraceBudget budget;
   budget.grant(allowance);
-  BlockWalk walk(reader, memory.stack(), budget);
+  BlockWalk walk(fetcher, memory.stack(), budget);
   walk.start_at_end();
   return read_at(*this, walk, budget, *memory.workspace(), BlockWalk::end_position - distance);
 }

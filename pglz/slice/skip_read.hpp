@@ -5,8 +5,8 @@
 #include <cstdint>
 
 #include "pglz/bytes.hpp"
+#include "slice/fetcher.hpp"
 #include "slice/forward.hpp"
-#include "slice/reader.hpp"
 
 namespace pglz::slice {
 
@@ -19,7 +19,7 @@ std::uint64_t trace_allowance(std::size_t input_size);
 /// `decoder` is decoding from the start of the stream, and still is after a failure, but may have
 /// moved. With no `scratch` a read allocates. `output` is not empty.
 struct SkipRead {
-  Reader& reader;
+  StreamFetcher& fetcher;
   ForwardDecoder& decoder;
   MutableBytes scratch;
   MutableBytes output;

@@ -40,24 +40,24 @@ Result without_partial_output(const Result& result) {
   return {.size = size};
 }
 
-std::size_t read_range(slice::Reader& reader, Place begin, Place end, MutableBytes output,
+std::size_t read_range(slice::StreamFetcher& fetcher, Place begin, Place end, MutableBytes output,
                        ReadOptions options) {
   if (options.index != nullptr) {
-    const std::size_t offset = slice::locate(begin, end, options.index->raw_size(), output);
-    return slice::read_with_index(reader, options.index->saved(), offset, output);
+    const auto [offset, size] = locate(begin, end, options.index->raw_size(), output.size());
+    return slice::read_with_index(fetcher, options.index->saved(), offset, output.first(size));
   }
   if (output.empty()) return 0;
   if (options.raw_size == unknown_size) {
     if (begin.counted_from_end && end.counted_from_end) {
       if (begin.distance <= end.distance) return 0;
-      return slice::read_from_end(reader, begin.distance, end.distance, output, options);
+      return slice::read_from_end(fetcher, begin.distance, end.distance, output, options);
     }
     if (begin.counted_from_end || (end.counted_from_end && end.distance != 0)) {
-      options.raw_size = slice::find_raw_size(reader);
+      options.raw_size = slice::find_raw_size(fetcher);
     }
   }
-  const std::size_t offset = slice::locate(begin, end, options.raw_size, output);
-  return output.empty() ? 0 : slice::read_from_start(reader, offset, output, options);
+  const auto [offset, size] = locate(begin, end, options.raw_size, output.size());
+  return size == 0 ? 0 : slice::read_from_start(fetcher, offset, output.first(size), options);
 }
 
 }  // namespace
@@ -69,9 +69,9 @@ std::size_t slice_scratch_size(std::size_t stream_size) noexcept {
 Result decompress_range(const Source& stream, Place begin, Place end, MutableBytes output,
                         const ReadOptions& options) noexcept {
   if (options.index != nullptr && options.index->saved().empty()) return {Status::invalid_argument};
-  slice::Reader reader(stream, options.cancel);
-  const std::size_t size = read_range(reader, begin, end, output, options);
-  return reader.failed() ? reader.failure() : Result{.size = size};
+  slice::StreamFetcher fetcher(stream, options.cancel);
+  const std::size_t size = read_range(fetcher, begin, end, output, options);
+  return fetcher.failed() ? fetcher.failure() : Result{.size = size};
 }
 
 Result decompress_slice(const Source& stream, std::size_t offset, MutableBytes output,
@@ -79,8 +79,8 @@ Result decompress_slice(const Source& stream, std::size_t offset, MutableBytes o
   // The quickest reads would notice the cost of making a plan.
   if (stream.data() != nullptr && options.index == nullptr) {
     const ConstBytes bytes(stream.data(), stream.size());
-    output = output.first(
-        std::min(output.size(), options.raw_size - std::min(offset, options.raw_size)));
+    output =
+        output.first(locate(from_start(offset), from_end(0), options.raw_size, output.size()).size);
     if (output.empty()) return {};
     // Decoding in place may write beyond a short result, so it is for slices that are sure to fill.
     const std::size_t least_raw_size =

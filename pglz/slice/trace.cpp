@@ -6,8 +6,8 @@
 
 namespace pglz::slice {
 
-bool Tracer::trace(BlockWalk& walk, Budget& budget, ForwardDecoder& decoder, std::uint64_t position,
-                   MutableBytes output) {
+bool Tracer::trace(BlockWalk& walk, TraceBudget& budget, ForwardDecoder& decoder,
+                   std::uint64_t position, MutableBytes output) {
   wanted_.fill(0);
   wanted_count_ = merge_count_ = 0;
   for (std::size_t i = 0; i < output.size(); ++i) want(position + i, static_cast<std::uint16_t>(i));
@@ -26,8 +26,8 @@ bool Tracer::trace(BlockWalk& walk, Budget& budget, ForwardDecoder& decoder, std
   return true;
 }
 
-bool Tracer::trace_batch(std::uint64_t start, Budget& budget, MutableBytes output) {
-  const decode::Batch& batch = batch_;
+bool Tracer::trace_batch(std::uint64_t start, TraceBudget& budget, MutableBytes output) {
+  const decode::StepBatch& batch = batch_;
   std::size_t step = batch.match_count;
   std::size_t run = batch.run_at(step);
   std::size_t step_start = batch.output_size - run;

@@ -24,7 +24,7 @@ class Tracer {
   /// Fills `output`, of 1 to `max_length` bytes, with the bytes from `position` on. None of them
   /// lies after the walk's current block. If the walk stops before every byte is settled, `decoder`
   /// comes from the start of the stream to meet it, so the way gone is not wasted.
-  bool trace(BlockWalk& walk, Budget& budget, ForwardDecoder& decoder, std::uint64_t position,
+  bool trace(BlockWalk& walk, TraceBudget& budget, ForwardDecoder& decoder, std::uint64_t position,
              MutableBytes output);
 
  private:
@@ -37,7 +37,7 @@ class Tracer {
   };
 
   /// Moves every wanted position out of the batch, which starts at output `start`.
-  bool trace_batch(std::uint64_t start, Budget& budget, MutableBytes output);
+  bool trace_batch(std::uint64_t start, TraceBudget& budget, MutableBytes output);
   bool settle_by_decoding(const BlockWalk& walk, ForwardDecoder& decoder, MutableBytes output);
   /// Moves a wanted position back together with up to `neighbours` wanted ones just before it, as
   /// far as one word of the ring holds them and their new places are free. Returns false, and does
@@ -56,7 +56,7 @@ class Tracer {
   /// For each wanted position, the output byte that waits for it.
   std::array<std::uint16_t, max_length> waiting_;
   std::array<Merge, max_length> merges_;
-  decode::Batch batch_;
+  decode::StepBatch batch_;
 };
 
 }  // namespace pglz::slice

@@ -70,12 +70,12 @@ TEST_CASE("a trace in a walk from the start goes no further back than byte 0") {
     StreamBuilder value;
     value.literals(100, random).match(offset, 3).literals(100, random);
     const Source source(value.stream);
-    slice::Reader reader(source, {});
-    slice::ForwardDecoder decoder(reader);
-    slice::Budget budget;
+    slice::StreamFetcher fetcher(source, {});
+    slice::ForwardDecoder decoder(fetcher);
+    slice::TraceBudget budget;
     budget.grant(1'000'000);
     std::array<slice::BlockSize, 8> stack{};
-    slice::BlockWalk walk(reader, stack, budget);
+    slice::BlockWalk walk(fetcher, stack, budget);
     REQUIRE((walk.start_after(101) && walk.seek_back(100)));
     Buffer output(1);
     const bool traced = slice::Tracer().trace(walk, budget, decoder, 100, output);

@@ -5,6 +5,7 @@
 // docs/slices.md. After a failure `size` is 0 and the output is unspecified.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 
 #include "pglz/bytes.hpp"
@@ -50,6 +51,24 @@ constexpr Place from_start(std::size_t distance) noexcept {
 
 constexpr Place from_end(std::size_t distance) noexcept {
   return {distance, true};
+}
+
+/// A part of a value, counted from its start.
+struct ByteRange {
+  std::size_t offset = 0;
+  std::size_t size = 0;
+};
+
+/// The bytes between `begin` and `end` in a value of `raw_size` bytes, or the first `max_size` of
+/// them; none if `end` comes first. The result always lies within the value.
+constexpr ByteRange locate(Place begin, Place end, std::size_t raw_size,
+                           std::size_t max_size = unknown_size) noexcept {
+  const auto offset_of = [raw_size](Place place) {
+    const std::size_t distance = std::min(place.distance, raw_size);
+    return place.counted_from_end ? raw_size - distance : distance;
+  };
+  const std::size_t offset = offset_of(begin);
+  return {offset, std::min(max_size, std::max(offset, offset_of(end)) - offset)};
 }
 
 /// Reads the bytes between `begin` and `end`, or the first `output.size()` of them; none if `end`

@@ -1,4 +1,4 @@
-#include "slice/reader.hpp"
+#include "slice/fetcher.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -6,19 +6,19 @@
 
 namespace pglz::slice {
 
-ConstBytes Reader::view(std::size_t position, std::size_t count) {
+ConstBytes StreamFetcher::view(std::size_t position, std::size_t count) {
   if (must_fetch(position, count)) hold(position, end_of(position, count));
   if (failed() || position >= size()) return {};
   if (in_memory()) return {source_.data() + position, size() - position};
   return {held_.data() + (position - held_begin_), held_end_ - position};
 }
 
-ConstBytes Reader::view_ahead(std::size_t position, std::size_t count, std::size_t wanted) {
+ConstBytes StreamFetcher::view_ahead(std::size_t position, std::size_t count, std::size_t wanted) {
   if (must_fetch(position, count)) count = std::max(count, std::min(next_fetch_size(), wanted));
   return view(position, count);
 }
 
-ConstBytes Reader::view_behind(std::size_t position, std::size_t count) {
+ConstBytes StreamFetcher::view_behind(std::size_t position, std::size_t count) {
   if (must_fetch(position, count)) {
     const std::size_t end = end_of(position, count);
     hold(std::min(position, end - std::min(end, next_fetch_size())), end);
@@ -26,32 +26,32 @@ ConstBytes Reader::view_behind(std::size_t position, std::size_t count) {
   return view(position, count);
 }
 
-std::size_t Reader::end_of(std::size_t position, std::size_t count) const {
+std::size_t StreamFetcher::end_of(std::size_t position, std::size_t count) const {
   return position + std::min(count, size() - position);
 }
 
-bool Reader::must_fetch(std::size_t position, std::size_t count) const {
+bool StreamFetcher::must_fetch(std::size_t position, std::size_t count) const {
   return !in_memory() && !failed() && position < size() &&
          (position < held_begin_ || end_of(position, count) > held_end_);
 }
 
-std::size_t Reader::next_fetch_size() {
+std::size_t StreamFetcher::next_fetch_size() {
   return std::exchange(fetch_size_, std::min(2 * fetch_size_, max_view));
 }
 
-bool Reader::keep_going(std::size_t position) {
+bool StreamFetcher::keep_going(std::size_t position) {
   if (failed()) return false;
   if (cancel_.requested == nullptr || !cancel_.requested(cancel_.context)) return true;
   return fail(Status::cancelled, position);
 }
 
-bool Reader::fail(Status status, std::size_t position) {
+bool StreamFetcher::fail(Status status, std::size_t position) {
   if (!failed()) failure_ = {status, 0, position};
   return false;
 }
 
 // Fetches only what isn't held yet: a read moves on in one direction, with a small overlap.
-void Reader::hold(std::size_t begin, std::size_t end) {
+void StreamFetcher::hold(std::size_t begin, std::size_t end) {
   std::size_t kept_begin = std::max(begin, held_begin_);
   std::size_t kept_end = std::min(end, held_end_);
   if (kept_begin < kept_end) {
@@ -65,7 +65,7 @@ void Reader::hold(std::size_t begin, std::size_t end) {
   if (fetch(begin, kept_begin)) fetch(kept_end, end);
 }
 
-bool Reader::fetch(std::size_t begin, std::size_t end) {
+bool StreamFetcher::fetch(std::size_t begin, std::size_t end) {
   return begin == end || source_.read(begin, {held_.data() + (begin - held_begin_), end - begin}) ||
          fail(Status::source_failed, begin);
 }

@@ -13,12 +13,12 @@ namespace pglz::slice {
 
 /// Fetches start small, so that a short read costs little, and grow as the read goes on. The
 /// first failure, of the source or of its user, is kept and ends all reading.
-class Reader {
+class StreamFetcher {
  public:
   /// The most bytes that can be asked for at once.
   static constexpr std::size_t max_view = std::size_t{16} * 1024;
 
-  Reader(const Source& source, Cancel cancel) : source_(source), cancel_(cancel) {}
+  StreamFetcher(const Source& source, Cancel cancel) : source_(source), cancel_(cancel) {}
 
   [[nodiscard]] std::size_t size() const { return source_.size(); }
   [[nodiscard]] bool in_memory() const { return source_.data() != nullptr; }
