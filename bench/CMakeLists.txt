@@ -10,7 +10,8 @@ target_link_libraries(bench_support PUBLIC pglz::static pglz_reference PkgConfig
 
 # An object library, so that the harness's test can link it to faulty decoders.
 add_library(harness OBJECT harness/check.cpp harness/codec_sections.cpp harness/json.cpp
-  harness/main.cpp harness/report.cpp harness/slice_sections.cpp harness/trial.cpp)
+  harness/main.cpp harness/report.cpp harness/slice_sections.cpp harness/summary_screen.cpp
+  harness/summary_section.cpp harness/trial.cpp)
 target_link_libraries(harness
   PUBLIC bench_support PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
 # Nothing that is timed lives here, and optimising it would double the build time.

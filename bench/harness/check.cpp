@@ -80,11 +80,11 @@ void check_streams(Trial& trial, const Codec& writer, const Cut& cut,
 void check_everything(Trial& trial) {
   Tally tally;
   double refused = 0;
-  for (const Cut& cut : {whole_file, values_8k, values_2k}) {
-    const Values values = cut_file(trial.contents(), cut);
+  for (const Cut& cut : trial.cuts({whole_file, values_8k, values_2k})) {
+    const Values values = trial.values(cut);
     const std::string activity = std::string("checking ") + cut.title + ", ";
     trial.announce(activity + "PostgreSQL");
-    const auto postgres = values.size() == 1
+    const auto postgres = values.size() == 1 || trial.settings().columns
                               ? trial.postgres_streams(whole_file)
                               : std::make_shared<const Packed>(postgres_codec(), values);
     check_streams(trial, postgres_codec(), cut, postgres, tally);
@@ -100,9 +100,9 @@ void check_everything(Trial& trial) {
   const Table table{
       "check",
       "Checked against PostgreSQL",
-      "Each file, whole and cut into 8 KB and 2 KB values, is compressed by PostgreSQL and at "
-      "every "
-      "level. Each stream is decoded by PostgreSQL, by every kernel and in chunks, and sliced. "
+      "Each file is compressed by PostgreSQL and at every level: whole and, unless it is a value "
+      "of a column, cut into 8 KB and 2 KB values. Each stream is decoded by PostgreSQL, by every "
+      "kernel and in chunks, and sliced. "
       "PostgreSQL refuses values that it can't shrink.",
       {{"", "bytes", count},
        {"streams", "right", count},

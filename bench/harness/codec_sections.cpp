@@ -9,7 +9,8 @@ void measure_decoding(Trial& trial, const Cut& cut) {
   Table table{std::string("decode-") + cut.id,
               std::string("Decoding ") + cut.title,
               "Speed, times PostgreSQL's. Kernels read PostgreSQL's streams; \"own\" columns read "
-              "those of that level or codec. Values that PostgreSQL can't shrink are left out.",
+              "those of that level or codec. The last column is times LZ4's speed. Values that "
+              "PostgreSQL can't shrink are left out.",
               {{"PG", "MB/s", megabytes_per_second}}};
   const auto postgres = trial.postgres_streams(cut);
   std::vector<Workload> workloads = {
@@ -29,26 +30,20 @@ void measure_decoding(Trial& trial, const Cut& cut) {
   for (const Level level : {Level::fast, Level::balanced}) {
     add_own_streams(our_codec({.level = level}), our_decompress);
   }
+  const std::size_t lz4 = workloads.size();
   for (const Codec& peer : {lz4_codec(), zstd_codec(3)}) add_own_streams(peer, peer.decompress);
+  table.columns.push_back({"pglz", "x LZ4"});
 
   if (postgres->values().empty()) return trial.add_row(table, {});
   const std::vector<double> times = trial.race(workloads);
-  std::vector<double> row = {throughput(total_size(postgres->values()), times[0])};
-  for (std::size_t i = 1; i < times.size(); ++i) row.push_back(times[0] / times[i]);
+  std::vector<double> row = speedups(throughput(total_size(postgres->values()), times[0]), times);
+  row.push_back(times[lz4] / times[1]);
   trial.add_row(table, row);
 }
 
 void measure_compression(Trial& trial, const Cut& cut) {
   trial.announce(std::string("compressing ") + cut.title);
-  const Values values = sample_file(trial.contents(), cut);
   const std::vector<Codec> codecs = all_codecs();
-  std::vector<std::size_t> sizes(codecs.size());
-  std::vector<Workload> workloads;
-  for (std::size_t i = 0; i < codecs.size(); ++i) {
-    workloads.push_back(compressing(codecs[i], values, &sizes[i]));
-  }
-  const std::vector<double> times = trial.race(workloads);
-
   Table speed_table{
       std::string("compress-speed-") + cut.id,
       std::string("Compressing ") + cut.title + ": speed",
@@ -58,29 +53,44 @@ void measure_compression(Trial& trial, const Cut& cut) {
                    std::string("Compressing ") + cut.title + ": size",
                    "Size, times PostgreSQL's. A value that doesn't shrink counts at its raw size.",
                    {{"PG", "% of raw", percent}}};
-  const auto postgres_size = static_cast<double>(sizes[0]);
-  std::vector<double> speeds = {throughput(total_size(values), times[0])};
-  std::vector<double> ratios = {100 * postgres_size / static_cast<double>(total_size(values))};
   for (std::size_t i = 1; i < codecs.size(); ++i) {
     speed_table.columns.push_back({codecs[i].name, "x"});
     size_table.columns.push_back({codecs[i].name, "x", size_ratio});
-    speeds.push_back(times[0] / times[i]);
-    ratios.push_back(static_cast<double>(sizes[i]) / postgres_size);
   }
-  trial.add_row(speed_table, speeds);
-  trial.add_row(size_table, ratios);
+  const CompressionRows rows = race_compressors(trial, codecs, trial.sample(cut));
+  trial.add_row(speed_table, rows.speeds);
+  trial.add_row(size_table, rows.sizes);
 }
 
 }  // namespace
 
+CompressionRows race_compressors(Trial& trial, const std::vector<Codec>& codecs,
+                                 const Values& values) {
+  std::vector<std::size_t> sizes(codecs.size());
+  std::vector<Workload> workloads;
+  for (std::size_t i = 0; i < codecs.size(); ++i) {
+    workloads.push_back(compressing(codecs[i], values, &sizes[i]));
+  }
+  const std::vector<double> times = trial.race(workloads);
+
+  const auto postgres_size = static_cast<double>(sizes[0]);
+  CompressionRows rows{speedups(throughput(total_size(values), times[0]), times),
+                       {100 * postgres_size / static_cast<double>(total_size(values))}};
+  for (std::size_t i = 1; i < codecs.size(); ++i) {
+    rows.sizes.push_back(static_cast<double>(sizes[i]) / postgres_size);
+  }
+  return rows;
+}
+
 void measure_decoding(Trial& trial) {
-  for (const Cut& cut : {whole_file, values_8k, values_2k, tiny_values}) {
+  for (const Cut& cut : trial.cuts({whole_file, values_8k, values_2k, tiny_values})) {
     measure_decoding(trial, cut);
   }
 }
 
 void measure_compression(Trial& trial) {
-  for (const Cut& cut : {whole_file, values_8k, values_2k}) measure_compression(trial, cut);
+  for (const Cut& cut : trial.cuts({whole_file, values_8k, values_2k}))
+    measure_compression(trial, cut);
 }
 
 void measure_streaming(Trial& trial) {
@@ -95,7 +105,7 @@ void measure_streaming(Trial& trial) {
   if (postgres->values().empty()) return trial.add_row(table, {});
   const auto times = trial.race({decoding("decompress", our_decompress, postgres),
                                  decoding("the streaming decoder", chunked_decoder(), postgres)});
-  const std::size_t size = trial.contents().size();
+  const std::size_t size = total_size(postgres->values());
   trial.add_row(table,
                 {throughput(size, times[0]), throughput(size, times[1]), times[0] / times[1]});
 }

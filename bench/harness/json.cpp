@@ -38,6 +38,7 @@ Json files_to_json(const std::vector<Problem>& files) {
 
 std::string to_json(const Report& report) {
   Json json = {{"setup", Json::object()},
+               {"row_kind", report.row_kind},
                {"disturbed", was_disturbed(report)},
                {"mismatches", files_to_json(report.mismatches)},
                {"skipped", files_to_json(report.skipped)},

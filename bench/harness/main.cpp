@@ -8,6 +8,7 @@
 #include <cstring>
 #include <fstream>
 #include <iostream>
+#include <map>
 
 #include "harness/sections.hpp"
 #include "pglz/runtime.hpp"
@@ -19,24 +20,35 @@ namespace {
 constexpr int exit_mismatch = 1;
 constexpr int exit_trouble = 2;
 
+/// The shortest report that has a section.
+enum class Depth { screen, full, on_request };
+
 struct Section {
   const char* name;
   void (*run)(Trial&);
-  bool by_default;
+  Depth depth;
+  bool takes_columns;
   const char* help;
 };
 
-constexpr std::array<Section, 10> sections = {{
-    {"check", check_everything, true, "every byte against PostgreSQL, in both directions"},
-    {"decode", measure_decoding, true, "whole files, and values of 8 KB, 2 KB and 32-256 bytes"},
-    {"compress", measure_compression, true, "every level beside LZ4 and zstd"},
-    {"slices", measure_slices, true, "100 bytes of a whole file"},
-    {"value-slices", measure_value_slices, true, "100 bytes of 2, 32 and 256 KB values"},
-    {"index", measure_index, true, "the seek index's size and build speed"},
-    {"streaming", measure_streaming, true, "the streaming decoder against one call"},
-    {"restart", measure_restart_points, true, "what restart points cost and gain"},
-    {"index-scale", measure_index_scale, false, "indexed reads of 10 MB and 500 MB"},
-    {"2019", measure_2019_decoders, false, "the decoders compared on pgsql-hackers in 2019"},
+constexpr std::array<Section, 11> sections = {{
+    {"check", check_everything, Depth::screen, true,
+     "every byte against PostgreSQL, in both directions"},
+    {"summary", measure_summary, Depth::screen, true,
+     "size, speed and slices beside PostgreSQL, LZ4 and zstd"},
+    {"decode", measure_decoding, Depth::full, true,
+     "every kernel; whole files, and values of 8 KB, 2 KB and 32-256 bytes"},
+    {"compress", measure_compression, Depth::full, true, "every level beside LZ4 and zstd"},
+    {"slices", measure_slices, Depth::full, false, "100 bytes of a whole file"},
+    {"value-slices", measure_value_slices, Depth::full, true,
+     "100 bytes of 2, 32 and 256 KB values, or of a column's"},
+    {"index", measure_index, Depth::full, false, "the seek index's size and build speed"},
+    {"streaming", measure_streaming, Depth::full, true, "the streaming decoder against one call"},
+    {"restart", measure_restart_points, Depth::full, false, "what restart points cost and gain"},
+    {"index-scale", measure_index_scale, Depth::on_request, false,
+     "indexed reads of 10 MB and 500 MB"},
+    {"2019", measure_2019_decoders, Depth::on_request, false,
+     "the decoders compared on pgsql-hackers in 2019"},
 }};
 
 struct Options {
@@ -45,15 +57,18 @@ struct Options {
   std::string kernel;
   std::string json_path;
   std::size_t limit_in_mb = 0;
+  bool full = false;
   Settings settings;
 };
 
 void declare_options(CLI::App& app, Options& options) {
+  constexpr std::array marks = {"  ", "+ ", "? "};
   std::vector<std::string> section_names = {"all"};
-  std::string footer = "Sections (+ only on request):\n";
+  std::string footer = "Sections (+ with --full or --json, ? only on request):\n";
   for (const Section& section : sections) {
     section_names.emplace_back(section.name);
-    footer += (section.by_default ? "  " : "+ ") + fitted(section.name, 14) + section.help + "\n";
+    footer += marks.at(static_cast<std::size_t>(section.depth)) + fitted(section.name, 14) +
+              section.help + "\n";
   }
   app.footer(footer +
              "\nExit status: 0 if all is right, 1 after a mismatch, 2 if a file can't be read or "
@@ -61,7 +76,10 @@ void declare_options(CLI::App& app, Options& options) {
   options.settings.kernels.assign(kernels().begin(), kernels().end());
 
   app.add_option("paths", options.paths, "Files, and folders to search")->type_name("FILE|DIR");
-  app.add_option("-s,--sections", options.sections, "The sections to run, or all")
+  app.add_flag("-c,--columns", options.settings.columns,
+               "Treat each folder as a column, with a file for each value");
+  app.add_flag("-f,--full", options.full, "Print the detailed tables as well as the summary");
+  app.add_option("-s,--sections", options.sections, "The sections to run and print, or all")
       ->delimiter(',')
       ->allow_extra_args(false)
       ->check(CLI::IsMember(section_names).description(""))
@@ -71,7 +89,7 @@ void declare_options(CLI::App& app, Options& options) {
   app.add_option("-r,--rounds", options.settings.rounds, "Keep the best of at least N times (3)")
       ->check(CLI::Range(1, 1000).description(""))
       ->type_name("N");
-  app.add_option("-l,--limit", options.limit_in_mb, "Use only the first MB of each file")
+  app.add_option("-l,--limit", options.limit_in_mb, "Use only the first MB of each file or column")
       ->check(CLI::Range(1, 1023).description(""))
       ->type_name("MB");
   app.add_option("--json", options.json_path, "Write JSON too; - writes it instead of the tables")
@@ -79,20 +97,33 @@ void declare_options(CLI::App& app, Options& options) {
   app.add_flag("-q,--quiet", options.settings.quiet, "Show no progress");
 }
 
-bool is_chosen(const Section& section, const std::vector<std::string>& names) {
-  if (names.empty()) return section.by_default;
-  return std::any_of(names.begin(), names.end(), [&](const std::string& name) {
-    return name == section.name || name == "all";
-  });
+bool is_chosen(const Section& section, const Options& options) {
+  const auto is_named = [&](const char* name) {
+    return std::count(options.sections.begin(), options.sections.end(), name) != 0;
+  };
+  if (options.settings.columns && !section.takes_columns) {
+    if (!is_named(section.name)) return false;
+    throw std::runtime_error(std::string("section ") + section.name + " can't take --columns");
+  }
+  if (!options.sections.empty()) return is_named(section.name) || is_named("all");
+  // A program that reads the JSON may look for any of the full report's tables.
+  const bool full = options.full || !options.json_path.empty();
+  return section.depth <= (full ? Depth::full : Depth::screen);
 }
 
+/// Virtual machines often hide the model's name, but not its numbers.
 std::string cpu_name() {
   std::ifstream info("/proc/cpuinfo");
-  for (std::string line; std::getline(info, line);) {
+  std::map<std::string, std::string> fields;
+  for (std::string line; std::getline(info, line) && !line.empty();) {
     const std::size_t colon = line.find(": ");
-    if (line.starts_with("model name") && colon != std::string::npos) return line.substr(colon + 2);
+    if (colon != std::string::npos)
+      fields[line.substr(0, line.find('\t'))] = line.substr(colon + 2);
   }
-  return "unknown";
+  if (!fields.contains("model name")) return "unknown";
+  if (!fields.contains("cpu family")) return fields["model name"];
+  return fields["model name"] + " (family " + fields["cpu family"] + ", model " + fields["model"] +
+         ")";
 }
 
 Report empty_report(const Options& options) {
@@ -105,41 +136,64 @@ Report empty_report(const Options& options) {
                     ZSTD_versionString()},
       {"rounds", "best of at least " + std::to_string(options.settings.rounds)},
   };
+  if (options.settings.columns) report.row_kind = "column";
   if (options.limit_in_mb != 0) {
-    report.setup.emplace_back("limit", std::to_string(options.limit_in_mb) + " MB of each file");
+    report.setup.emplace_back(
+        "limit", std::to_string(options.limit_in_mb) + " MB of each " + report.row_kind);
   }
   return report;
 }
 
-/// Returns false if the file can't be read. Says so at once, since the report may be minutes away.
-bool run_file(const Options& options, const Input& input, const std::string& position,
-              Report& report) {
-  const std::string path = printable(input.path);
+/// The files of a subject that have contents, one after another.
+struct Loaded {
   Buffer contents;
-  try {
-    const std::size_t limit = options.limit_in_mb == 0 ? SIZE_MAX : options.limit_in_mb * megabyte;
-    contents = read_input(input, limit);
-  } catch (const std::runtime_error& error) {
-    std::fprintf(stderr, "Can't read %s: %s\n", path.c_str(), error.what());
-    report.skipped.push_back({input.path, error.what()});
-    return false;
-  }
-  if (contents.empty()) {
-    report.skipped.push_back({input.path, "empty"});
-    return true;
-  }
-  try {
-    Trial trial(options.settings, report, input.name, position, std::move(contents));
-    for (const Section& section : sections) {
-      if (is_chosen(section, options.sections)) section.run(trial);
+  std::vector<std::string> paths;
+  std::vector<std::size_t> starts;
+  bool all_read = true;
+};
+
+/// Says at once if a file can't be read, since the report may be minutes away.
+Loaded load(const Subject& subject, std::size_t limit, Report& report) {
+  Loaded loaded;
+  for (const Input& input : subject.files) {
+    if (loaded.contents.size() == limit) break;
+    try {
+      const Buffer file = read_input(input, limit - loaded.contents.size());
+      if (file.empty()) {
+        report.skipped.push_back({input.path, "empty"});
+        continue;
+      }
+      loaded.paths.push_back(input.path);
+      loaded.starts.push_back(loaded.contents.size());
+      loaded.contents.insert(loaded.contents.end(), file.begin(), file.end());
+    } catch (const std::runtime_error& error) {
+      std::fprintf(stderr, "Can't read %s: %s\n", printable(input.path).c_str(), error.what());
+      report.skipped.push_back({input.path, error.what()});
+      loaded.all_read = false;
     }
-  } catch (const Mismatch& mismatch) {
-    const std::string reason =
-        "at offset " + std::to_string(mismatch.file_offset) + ": " + mismatch.culprit;
-    std::fprintf(stderr, "MISMATCH in %s %s\n", path.c_str(), reason.c_str());
-    report.mismatches.push_back({input.path, reason});
   }
-  return true;
+  return loaded;
+}
+
+Values files_of(const Loaded& loaded) {
+  Values files;
+  for (std::size_t i = 0; i < loaded.starts.size(); ++i) {
+    const std::size_t start = loaded.starts[i];
+    const std::size_t end =
+        i + 1 < loaded.starts.size() ? loaded.starts[i + 1] : loaded.contents.size();
+    files.push_back({start, ConstBytes(loaded.contents).subspan(start, end - start)});
+  }
+  return files;
+}
+
+void note_mismatch(const Mismatch& mismatch, const Loaded& loaded, Report& report) {
+  const auto after =
+      std::upper_bound(loaded.starts.begin(), loaded.starts.end(), mismatch.file_offset);
+  const std::string& path = loaded.paths.at(after - loaded.starts.begin() - 1);
+  const std::string reason =
+      "at offset " + std::to_string(mismatch.file_offset - after[-1]) + ": " + mismatch.culprit;
+  std::fprintf(stderr, "MISMATCH in %s %s\n", printable(path).c_str(), reason.c_str());
+  report.mismatches.push_back({path, reason});
 }
 
 void fail_to_write(const std::string& path) {
@@ -158,19 +212,36 @@ int run(Options& options) {
   if (!options.kernel.empty() && select_kernel(options.kernel)) {
     options.settings.kernels = {options.kernel};
   }
+  std::vector<Section> chosen;
+  std::copy_if(sections.begin(), sections.end(), std::back_inserter(chosen),
+               [&](const Section& section) { return is_chosen(section, options); });
   const std::vector<Input> inputs = list_inputs(options.paths);
   if (inputs.empty()) throw std::runtime_error("there are no files to run on; see --help");
   const bool json_to_file = !options.json_path.empty() && options.json_path != "-";
   if (json_to_file) check_json_path(options.json_path, inputs);
 
+  const std::vector<Subject> subjects =
+      options.settings.columns ? by_folder(inputs) : each_alone(inputs);
+  const std::size_t limit = options.limit_in_mb == 0 ? SIZE_MAX : options.limit_in_mb * megabyte;
   Report report = empty_report(options);
   bool all_read = true;
-  for (std::size_t i = 0; i < inputs.size(); ++i) {
-    const std::string position = std::to_string(i + 1) + "/" + std::to_string(inputs.size());
-    all_read &= run_file(options, inputs[i], position, report);
+  for (std::size_t i = 0; i < subjects.size(); ++i) {
+    const Loaded loaded = load(subjects[i], limit, report);
+    all_read &= loaded.all_read;
+    if (loaded.contents.empty()) continue;
+    const std::string position = std::to_string(i + 1) + "/" + std::to_string(subjects.size());
+    try {
+      Trial trial(options.settings, report, subjects[i].name, position, loaded.contents,
+                  files_of(loaded));
+      for (const Section& section : chosen) section.run(trial);
+    } catch (const Mismatch& mismatch) {
+      note_mismatch(mismatch, loaded, report);
+    }
   }
 
-  const std::string output = options.json_path == "-" ? to_json(report) : to_text(report);
+  const bool with_tables = options.full || !options.sections.empty();
+  const std::string output =
+      options.json_path == "-" ? to_json(report) : to_text(report, with_tables);
   if (!(std::cout << output << std::flush)) fail_to_write("the output");
   if (json_to_file && !(std::ofstream(options.json_path) << to_json(report) << std::flush)) {
     fail_to_write(options.json_path);

@@ -10,26 +10,6 @@ namespace {
 
 constexpr std::size_t page_width = 100;
 
-/// The figures that are repeated at the end, where the reader's eye is.
-struct Headline {
-  const char* table;
-  const char* column_heading;
-  const char* text;
-};
-
-constexpr std::array<Headline, 10> headlines = {{
-    {"decode-whole", "pglz", "decoding whole files"},
-    {"decode-8k", "pglz", "decoding 8 KB values"},
-    {"decode-2k", "pglz", "decoding 2 KB values"},
-    {"slices", "prefix", "reading the first 100 bytes"},
-    {"slices", "middle", "reading 100 bytes from the middle"},
-    {"slices", "suffix", "reading the last 100 bytes"},
-    {"slices", "indexed", "reading 100 bytes with an index"},
-    {"compress-speed-whole", "fast", "compressing, level fast"},
-    {"compress-speed-whole", "balanced", "compressing, level balanced"},
-    {"compress-speed-whole", "best", "compressing, level best"},
-}};
-
 bool is_continuation(char byte) {
   return (static_cast<unsigned char>(byte) & 0xc0U) == 0x80U;
 }
@@ -51,15 +31,6 @@ std::size_t character_count(const std::string& text) {
   return text.size() - std::count_if(text.begin(), text.end(), is_continuation);
 }
 
-/// About three significant digits, and one more for sizes, which are exact.
-std::string format(double value, const Unit& unit) {
-  int decimals = value >= 100 ? 0 : value >= 10 ? 1 : 2;
-  if (unit.name == std::string_view(size_ratio.name)) ++decimals;
-  std::array<char, 32> text{};
-  std::snprintf(text.data(), text.size(), "%.*f", unit.summarised ? decimals : 0, value);
-  return text.data();
-}
-
 std::string right_aligned(const std::string& text, std::size_t width) {
   return std::string(width - std::min(width, text.size()), ' ') + text;
 }
@@ -78,11 +49,11 @@ struct Line {
   std::string remark{};
 };
 
-std::vector<Line> lines_of(const Table& table) {
+std::vector<Line> lines_of(const Table& table, const std::string& row_kind) {
   Line headings{""};
-  Line subheadings{"file"};
+  Line subheadings{row_kind};
   Line means{"geometric mean"};
-  Line worst{"worst file"};
+  Line worst{"worst " + row_kind};
   bool has_summary = false;
   for (std::size_t i = 0; i < table.columns.size(); ++i) {
     const Column& column = table.columns[i];
@@ -104,10 +75,10 @@ std::vector<Line> lines_of(const Table& table) {
   return lines;
 }
 
-void print_table(const Table& table, std::string& out) {
+void print_table(const Table& table, const std::string& row_kind, std::string& out) {
   constexpr std::size_t longest_label = 40;
   constexpr std::size_t shortest_label = 14;
-  const std::vector<Line> lines = lines_of(table);
+  const std::vector<Line> lines = lines_of(table, row_kind);
   std::size_t label_width = 0;
   std::vector<std::size_t> widths(table.columns.size());
   for (const Line& line : lines) {
@@ -132,21 +103,17 @@ void print_table(const Table& table, std::string& out) {
   }
 }
 
-void print_headlines(const Report& report, std::string& out) {
-  const char* title = "\n== Speed, times PostgreSQL's (geometric means)\n";
-  for (const Headline& headline : headlines) {
-    for (const Table& table : report.tables) {
-      if (table.id != headline.table) continue;
-      const auto column = std::find_if(table.columns.begin(), table.columns.end(), [&](auto& c) {
-        return c.heading == headline.column_heading;
-      });
-      const std::optional<Summary> summary = summarise(table, column - table.columns.begin());
-      if (!summary) continue;
-      out += title + right_aligned(format(summary->geometric_mean, speedup), 8) + "  " +
-             headline.text + "\n";
-      title = "";
-    }
-  }
+/// How much was found right.
+std::string checked_counts(const Report& report) {
+  const Table* table = find_table(report, "check");
+  if (table == nullptr) return "";
+  const auto total = [&](std::size_t column) {
+    double sum = 0;
+    for (const Row& row : table->rows) sum += row.values.at(column);
+    return format(sum, count);
+  };
+  return " Checked with PostgreSQL's codec: " + total(0) + " bytes, " + total(1) + " streams, " +
+         total(2) + " slices.";
 }
 
 }  // namespace
@@ -168,6 +135,20 @@ std::optional<Summary> summarise(const Table& table, std::size_t column) {
   if (files == 0 || !unit.summarised) return std::nullopt;
   summary.geometric_mean = std::exp(log_sum / files);
   return summary;
+}
+
+const Table* find_table(const Report& report, const std::string& id) {
+  const auto found = std::find_if(report.tables.begin(), report.tables.end(),
+                                  [&](const Table& table) { return table.id == id; });
+  return found == report.tables.end() ? nullptr : &*found;
+}
+
+std::string format(double value, const Unit& unit) {
+  int decimals = value >= 100 ? 0 : value >= 10 ? 1 : 2;
+  if (unit.name == std::string_view(size_ratio.name)) ++decimals;
+  std::array<char, 32> text{};
+  std::snprintf(text.data(), text.size(), "%.*f", unit.summarised ? decimals : 0, value);
+  return text.data();
 }
 
 bool was_disturbed(const Report& report) {
@@ -193,21 +174,23 @@ std::string fitted(const std::string& text, std::size_t width) {
   return result + std::string(width - character_count(result), ' ');
 }
 
-std::string to_text(const Report& report) {
+std::string to_text(const Report& report, bool with_tables) {
   std::string out;
   for (const auto& [name, value] : report.setup) {
     out += fitted(name, 8) + value + "\n";
   }
   bool has_small_files = false;
   for (const Table& table : report.tables) {
-    print_table(table, out);
+    if (with_tables && !table.id.starts_with(summary_prefix)) {
+      print_table(table, report.row_kind, out);
+    }
     for (const Row& row : table.rows) has_small_files |= row.small;
   }
+  out += summary_screen(report) + '\n';
   if (has_small_files) {
-    out += "\n* Under 1 MB: the CPU learns so little data by heart, which skews times.\n";
+    out += with_tables ? "* Under 1 MB" : "Some " + report.row_kind + "s are under 1 MB";
+    out += ": the CPU learns so little data by heart, which skews times.\n";
   }
-  print_headlines(report, out);
-  out += '\n';
   if (was_disturbed(report)) out += "The machine was busy, so don't trust these speeds.\n";
   for (const Problem& file : report.skipped) {
     out += "Skipped " + printable(file.path) + ": " + file.reason + "\n";
@@ -216,7 +199,8 @@ std::string to_text(const Report& report) {
     out += "MISMATCH in " + printable(file.path) + " " + file.reason + "\n";
   }
   if (report.mismatches.empty()) {
-    out += report.tables.empty() ? "Nothing to check.\n" : "No mismatches.\n";
+    out += report.tables.empty() ? "Nothing to check.\n"
+                                 : "No mismatches." + checked_counts(report) + "\n";
   }
   return out;
 }

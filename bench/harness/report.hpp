@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace pglz::bench {
@@ -58,12 +59,16 @@ struct Problem {
 
 struct Report {
   std::vector<std::pair<std::string, std::string>> setup;
+  std::string row_kind = "file";  ///< Or "column".
   std::vector<Table> tables;
   std::vector<Problem> skipped;
   std::vector<Problem> mismatches;
   double racing_seconds = 0;      ///< Spent on timing, by the clock on the wall
   double racing_cpu_seconds = 0;  ///< and on the CPU.
 };
+
+/// Null if it wasn't measured.
+const Table* find_table(const Report& report, const std::string& id);
 
 /// Whether other programs took the CPU away. That hurts slow contenders most, since a fast one can
 /// get a whole round in between.
@@ -75,7 +80,17 @@ std::string printable(const std::string& text);
 /// The same, padded or cut at the front to `width` characters.
 std::string fitted(const std::string& text, std::size_t width);
 
-std::string to_text(const Report& report);
+/// About three significant digits, and one more for sizes, which are exact.
+std::string format(double value, const Unit& unit);
+
+/// The summary's tables, whose ids start with this, are printed only as one screen.
+inline constexpr std::string_view summary_prefix = "summary-";
+
+/// Empty if the summary wasn't measured.
+std::string summary_screen(const Report& report);
+
+/// The setup, the other tables if `with_tables`, the summary, and the verdict.
+std::string to_text(const Report& report, bool with_tables);
 std::string to_json(const Report& report);
 
 }  // namespace pglz::bench

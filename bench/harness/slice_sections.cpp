@@ -103,13 +103,14 @@ void measure_value_slices(Trial& trial) {
   std::vector<double> postgres_row;
   std::vector<double> our_row;
   bool has_streams = true;
-  for (const Cut& cut : {values_2k, values_32k, values_256k}) {
+  for (const Cut& cut : trial.cuts({values_2k, values_32k, values_256k})) {
     trial.announce(std::string("slicing ") + cut.title);
     const auto packed = trial.postgres_streams(cut);
     has_streams &= !packed->values().empty();
     for (const Part part : parts) {
       against_postgres.columns.push_back(
-          {std::to_string(cut.max_size / kilobyte) + " KB", name_of(part)});
+          {trial.settings().columns ? "" : std::to_string(cut.max_size / kilobyte) + " KB",
+           name_of(part)});
       if (!has_streams) continue;
       const auto times = race_readers(
           trial,

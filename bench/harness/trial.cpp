@@ -25,25 +25,42 @@ bool shows_on_terminal() {
   return is_terminal;
 }
 
+bool is_whole(const Cut& cut) {
+  return cut.min_size == whole_file.min_size;
+}
+
 }  // namespace
 
 Trial::Trial(const Settings& settings, Report& report, std::string name, std::string position,
-             Buffer contents)
+             ConstBytes contents, Values files)
     : settings_(settings),
       report_(report),
       name_(std::move(name)),
       position_(std::move(position)),
-      contents_(std::move(contents)) {}
+      contents_(contents),
+      files_(std::move(files)) {}
 
 Trial::~Trial() {
   if (!settings_.quiet && shows_on_terminal()) std::fputs(erase_line, stderr);
 }
 
+std::vector<Cut> Trial::cuts(std::vector<Cut> wanted) const {
+  if (settings_.columns) return {whole_file};
+  return wanted;
+}
+
+Values Trial::values(const Cut& cut) const {
+  return is_whole(cut) ? files_ : cut_file(contents_, cut);
+}
+
+Values Trial::sample(const Cut& cut) const {
+  return is_whole(cut) ? files_ : sample_file(contents_, cut);
+}
+
 std::shared_ptr<const Packed> Trial::postgres_streams(const Cut& cut) {
-  const bool is_whole = cut.min_size == whole_file.min_size;
-  if (is_whole && whole_stream_) return whole_stream_;
-  auto packed = std::make_shared<const Packed>(postgres_codec(), sample_file(contents_, cut));
-  if (is_whole) whole_stream_ = packed;
+  if (is_whole(cut) && whole_stream_) return whole_stream_;
+  auto packed = std::make_shared<const Packed>(postgres_codec(), sample(cut));
+  if (is_whole(cut)) whole_stream_ = packed;
   return packed;
 }
 
@@ -91,6 +108,12 @@ void Trial::add_row(const Table& table, const std::vector<double>& values) {
   if (found == tables.end()) found = tables.insert(found, table);
   found->rows.push_back({name_, contents_.size() < megabyte, values,
                          values.empty() ? "incompressible: PostgreSQL writes no stream" : ""});
+}
+
+std::vector<double> speedups(double first, const std::vector<double>& times) {
+  std::vector<double> row = {first};
+  for (std::size_t i = 1; i < times.size(); ++i) row.push_back(times[0] / times[i]);
+  return row;
 }
 
 double throughput(std::size_t bytes, double seconds) {

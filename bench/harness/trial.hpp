@@ -1,4 +1,4 @@
-// One file's turn in a run: its data, the clock, and its rows in the report.
+// One file's or column's turn in a run: its data, the clock, and its rows in the report.
 #pragma once
 
 #include <memory>
@@ -16,13 +16,15 @@ struct Settings {
   /// The kernels to check and to compare. The selected one, which does all other work, is last.
   std::vector<std::string> kernels;
   bool quiet = false;
+  bool columns = false;  ///< Whether a trial is of a column of values, and not of one file.
 };
 
 class Trial {
  public:
-  /// `position`, such as "3/12", is for the progress line.
+  /// `files` lie one after another in `contents`. `position`, such as "3/12", is for the progress
+  /// line.
   Trial(const Settings& settings, Report& report, std::string name, std::string position,
-        Buffer contents);
+        ConstBytes contents, Values files);
   Trial(const Trial&) = delete;
   Trial& operator=(const Trial&) = delete;
   ~Trial();
@@ -30,7 +32,14 @@ class Trial {
   [[nodiscard]] const Settings& settings() const { return settings_; }
   [[nodiscard]] ConstBytes contents() const { return contents_; }
 
-  /// The file, or a sample of its values, as PostgreSQL compresses it.
+  /// Those of the cuts that apply. A column's values are never cut.
+  [[nodiscard]] std::vector<Cut> cuts(std::vector<Cut> wanted) const;
+
+  /// All the values of a cut, and a sample of them. A sample of whole files is all of them.
+  [[nodiscard]] Values values(const Cut& cut) const;
+  [[nodiscard]] Values sample(const Cut& cut) const;
+
+  /// The sample, as PostgreSQL compresses it.
   std::shared_ptr<const Packed> postgres_streams(const Cut& cut);
 
   /// Says on stderr what is going on.
@@ -52,9 +61,13 @@ class Trial {
   std::string name_;
   std::string position_;
   std::string activity_;
-  Buffer contents_;
+  ConstBytes contents_;
+  Values files_;
   std::shared_ptr<const Packed> whole_stream_;
 };
+
+/// A row of `first`, and then the speed of each later contender, times that of the first.
+std::vector<double> speedups(double first, const std::vector<double>& times);
 
 /// In millions of bytes a second.
 double throughput(std::size_t bytes, double seconds);

@@ -34,13 +34,29 @@ bool lz4_decompress(ConstBytes stream, MutableBytes raw) {
   return LZ4_decompress_safe(chars(stream), chars(raw), length(stream), length(raw)) == length(raw);
 }
 
-bool zstd_decompress(ConstBytes stream, MutableBytes raw) {
+ZSTD_DCtx* zstd_context() {
   static const std::shared_ptr<ZSTD_DCtx> context(ZSTD_createDCtx(), ZSTD_freeDCtx);
-  return ZSTD_decompressDCtx(context.get(), raw.data(), raw.size(), stream.data(), stream.size()) ==
-         raw.size();
+  return context.get();
+}
+
+bool zstd_decompress(ConstBytes stream, MutableBytes raw) {
+  return ZSTD_decompressDCtx(zstd_context(), raw.data(), raw.size(), stream.data(),
+                             stream.size()) == raw.size();
 }
 
 }  // namespace
+
+bool lz4_prefix(ConstBytes stream, MutableBytes output) {
+  return LZ4_decompress_safe_partial(chars(stream), chars(output), length(stream), length(output),
+                                     length(output)) == length(output);
+}
+
+bool zstd_prefix(ConstBytes stream, MutableBytes output) {
+  ZSTD_DCtx_reset(zstd_context(), ZSTD_reset_session_only);
+  ZSTD_inBuffer from{stream.data(), stream.size(), 0};
+  ZSTD_outBuffer to{output.data(), output.size(), 0};
+  return ZSTD_isError(ZSTD_decompressStream(zstd_context(), &to, &from)) == 0 && to.pos == to.size;
+}
 
 Codec postgres_codec() {
   const auto compress = [](ConstBytes raw, MutableBytes stream) {

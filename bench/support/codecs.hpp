@@ -19,6 +19,11 @@ struct Codec {
   bool (*decompress)(ConstBytes stream, MutableBytes raw);
 };
 
+/// Fills `output` with the start of the value, or returns false.
+using PrefixDecoder = bool (*)(ConstBytes stream, MutableBytes output);
+bool lz4_prefix(ConstBytes stream, MutableBytes output);
+bool zstd_prefix(ConstBytes stream, MutableBytes output);
+
 /// Enough for every codec.
 constexpr std::size_t room_for(std::size_t raw_size) {
   return raw_size + raw_size / 8 + 128;

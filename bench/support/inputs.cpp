@@ -31,6 +31,15 @@ void list_folder(const fs::path& folder, const fs::path& name, std::vector<Input
   }
 }
 
+/// Gives the items that share a name their paths as names.
+void make_names_distinct(std::vector<Input>& inputs) {
+  std::map<std::string, int> uses;
+  for (const Input& input : inputs) ++uses[input.name];
+  for (Input& input : inputs) {
+    if (uses[input.name] > 1) input.name = input.path;
+  }
+}
+
 }  // namespace
 
 std::vector<Input> list_inputs(const std::vector<std::string>& paths) {
@@ -43,12 +52,30 @@ std::vector<Input> list_inputs(const std::vector<std::string>& paths) {
       inputs.push_back({path, path.has_filename() ? path.filename() : path});
     }
   }
-  std::map<std::string, int> uses;
-  for (const Input& input : inputs) ++uses[input.name];
-  for (Input& input : inputs) {
-    if (uses[input.name] > 1) input.name = input.path;
-  }
+  make_names_distinct(inputs);
   return inputs;
+}
+
+std::vector<Subject> each_alone(const std::vector<Input>& inputs) {
+  std::vector<Subject> subjects;
+  subjects.reserve(inputs.size());
+  for (const Input& input : inputs) subjects.push_back({input.name, {input}});
+  return subjects;
+}
+
+std::vector<Subject> by_folder(const std::vector<Input>& inputs) {
+  std::vector<Input> folders;
+  std::map<std::string, std::vector<Input>> files;
+  for (const Input& input : inputs) {
+    const fs::path folder = fs::absolute(input.path).lexically_normal().parent_path();
+    if (files[folder].empty()) folders.push_back({folder, folder.filename()});
+    files[folder].push_back(input);
+  }
+  make_names_distinct(folders);
+  std::vector<Subject> subjects;
+  subjects.reserve(folders.size());
+  for (const Input& folder : folders) subjects.push_back({folder.name, files[folder.path]});
+  return subjects;
 }
 
 bool same_file_as_any(const std::string& path, const std::vector<Input>& inputs) {

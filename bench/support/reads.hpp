@@ -45,8 +45,6 @@ struct Reader {
   std::function<bool(const Read&, MutableBytes)> read;
 };
 
-/// Fills `output` with the start of the value, or returns false.
-using PrefixDecoder = bool (*)(ConstBytes stream, MutableBytes output);
 bool postgres_prefix(ConstBytes stream, MutableBytes output);
 bool our_prefix(ConstBytes stream, MutableBytes output);
 

@@ -54,15 +54,15 @@ class HarnessTest(unittest.TestCase):
 
     def test_tables_fit_the_page_and_agree_with_the_json(self) -> None:
         self.write("a-name-that-is-far-too-long-for-the-first-column-of-a-table", bytes(5000))
-        outcome = self.harness("--json", "out.json", ".")
+        outcome = self.harness("--full", "--json", "out.json", ".")
         self.assertLessEqual(max(map(len, outcome.stdout.splitlines())), 100)
         self.assertIn("No mismatches.", outcome.stdout)
         self.assertIn("[1/2]", outcome.stderr)
 
         tables = json.loads((self.folder / "out.json").read_text())["tables"]
         self.assertLessEqual({"check", "decode-tiny", "compress-size-2k", "restart"}, set(tables))
-        for table in tables.values():
-            self.assertIn(table["title"], outcome.stdout)
+        for name, table in tables.items():
+            self.assertEqual(table["title"] in outcome.stdout, not name.startswith("summary-"))
             self.assertEqual([len(row["values"]) for row in table["rows"]],
                              [len(table["columns"])] * 2)
         sizes = tables["compress-size-whole"]
@@ -71,6 +71,57 @@ class HarnessTest(unittest.TestCase):
         self.assertEqual(sizes["columns"][0]["worst_file"], "text")
         self.assertEqual(sizes["columns"][1]["heading"], "postgres")
         self.assertEqual(sizes["columns"][1]["worst"], 1)
+
+    def test_the_default_report_is_one_screen_and_agrees_with_the_json(self) -> None:
+        for n in range(30):
+            self.write(f"many/{n}", text()[n:n + 300 + 10 * n])
+        lines = self.harness("many").stdout.splitlines()
+        self.assertLessEqual(len(lines), 25)
+        self.assertLessEqual(max(map(len, lines)), 100)
+        self.assertRegex(lines[-1], "^No mismatches. .* 13350 bytes")
+
+        self.write("zeros", bytes(5000))
+        output = self.harness("--json", "out.json", "text", "zeros").stdout
+        self.assertLessEqual(len(output.splitlines()), 25)
+        tables = json.loads((self.folder / "out.json").read_text())["tables"]
+        self.assertIn("restart", tables)
+        for i, name in enumerate(("pglz postgres", "pglz fast", "pglz balanced", "pglz best", "LZ4",
+                                  "zstd 3"), start=1):
+            (line,) = (line for line in output.splitlines() if line.startswith(name))
+            shown = [float(cell.strip("()")) for cell in line.removeprefix(name).split()]
+            expected = [tables[f"summary-{what}"]["columns"][i][key]
+                        for what in ("size", "compress", "decode", "prefix", "middle", "suffix")
+                        for key in ("geometric_mean", "worst")]
+            for actual, wanted in zip(shown, expected, strict=True):
+                self.assertAlmostEqual(actual, wanted, delta=0.006 + wanted / 100)
+        self.assertEqual(tables["summary-size"]["rows"][0]["values"][3],
+                         tables["compress-size-whole"]["rows"][0]["values"][3])
+
+    def test_each_value_of_a_column_is_compressed_alone(self) -> None:
+        noise = random.Random(1).randbytes(1000)
+        for n in range(3):
+            self.write(f"table/noise/{n}", noise)
+            self.write(f"table/words/{n}", text()[:1500 + n * 1000])
+        report = self.report("--columns", "table")
+        tables = report["tables"]
+        self.assertEqual(report["row_kind"], "column")
+        self.assertEqual([(row["file"], row["values"][0]) for row in tables["check"]["rows"]],
+                         [("noise", 3000), ("words", 7500)])
+        self.assertEqual(tables["summary-size"]["rows"][0]["values"][0], 100)
+        self.assertEqual(tables["summary-size"]["columns"][0]["worst_file"], "noise")
+        self.assertNotIn("decode-2k", tables)
+
+        decoding = tables["decode-whole"]
+        names = [column["subheading"] for column in decoding["columns"]]
+        speeds = decoding["rows"][1]["values"]
+        self.assertAlmostEqual(speeds[names.index("x LZ4")], speeds[1] / speeds[names.index("LZ4")])
+        self.assertIn("2 columns", self.harness("-c", "table/noise/", "table/words").stdout)
+
+        self.write("table/words/1", text()[:1500])
+        self.write("table/words/0", text())
+        outcome = self.run_program(BIN / "faulty-harness", "-c", "table", status=1,
+                                   fault="last-value")
+        self.assertIn("MISMATCH in table/words/1 at offset 1234:", outcome.stdout)
 
     def test_options_choose_sections_kernel_and_size(self) -> None:
         report = self.report("--sections", "2019,decode", "--kernel", "careful", "text")
@@ -86,7 +137,8 @@ class HarnessTest(unittest.TestCase):
 
     def test_wrong_arguments_are_refused(self) -> None:
         for arguments in (["-s", "nonsense"], ["-k", "nonsense"], ["-l", "0"], ["--nonsense"],
-                          ["--json", "missing/out.json"], ["--json", "text"]):
+                          ["--json", "missing/out.json"], ["--json", "text"],
+                          ["--columns", "-s", "index"]):
             with self.subTest(arguments):
                 self.assertEqual(self.harness(*arguments, "text", status=2).stdout, "")
         self.assertEqual((self.folder / "text").read_bytes(), text())
@@ -97,10 +149,11 @@ class HarnessTest(unittest.TestCase):
         self.write("odd/empty", b"")
         self.write("odd/one-byte", b"x")
         self.write("odd/random", random.Random(1).randbytes(9000))
-        output = self.harness("odd").stdout
+        output = self.harness("--full", "odd").stdout
         self.assertIn("Skipped odd/empty: empty", output)
         self.assertRegex(output, r"random \* +incompressible")
         self.assertNotRegex(output, r"\b(nan|inf)\b")
+        self.assertRegex(self.harness("odd/random").stdout, r"\nLZ4 +1\.000 +[0-9.]+ +- +- +- +-\n")
 
     def test_unreadable_files_are_named_and_the_rest_still_run(self) -> None:
         os.mkfifo(self.folder / "pipe")
@@ -139,6 +192,8 @@ class HarnessTest(unittest.TestCase):
             ("postgres-byte", "compress", "1234: the stream of"),
             ("other-stream", "check", r"\d+: level postgres doesn't write PostgreSQL's bytes"),
             ("suffix-byte", "check", f"{TEXT_SIZE - 1}: decompress_suffix"),
+            ("suffix-byte", "summary", f"{TEXT_SIZE - 1}: decompress_suffix"),
+            ("no-output", "summary", "0: decoding"),
             ("suffix-byte", "slices", r"\d+: decompress_suffix"),
         ):
             with self.subTest(fault=fault, section=section):
