@@ -19,6 +19,15 @@ libpglz_status libpglz_decompress(const void* src, size_t src_size, void* dst, s
   return to_c(pglz::decompress({src, src_size}, {dst, raw_size}).status);
 }
 
+libpglz_result libpglz_decompress_prefix(const void* src, size_t src_size, void* dst,
+                                         size_t capacity) {
+  return to_c(pglz::decompress_prefix({src, src_size}, {dst, capacity}));
+}
+
+size_t libpglz_prefix_input_bound(size_t prefix_size, size_t src_size) {
+  return pglz::prefix_input_bound(prefix_size, src_size);
+}
+
 libpglz_result libpglz_validate(const void* src, size_t src_size, size_t raw_size) {
   return to_c(pglz::validate({src, src_size}, raw_size));
 }
@@ -46,6 +55,10 @@ libpglz_status libpglz_stream_decoder_decode(libpglz_stream_decoder* decoder, co
 
 libpglz_result libpglz_stream_decoder_finish(const libpglz_stream_decoder* decoder) {
   return to_c(decoder->decoder.finish());
+}
+
+void libpglz_stream_decoder_reset(libpglz_stream_decoder* decoder, size_t raw_size) {
+  decoder->decoder.reset(raw_size);
 }
 
 int32_t libpglz_pg_decompress(const char* source, int32_t slen, char* dest, int32_t rawsize,

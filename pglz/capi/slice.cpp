@@ -48,6 +48,15 @@ libpglz_result libpglz_read_suffix(const libpglz_source* source, void* dst, size
                                       pglz::capi::read_options(options, index)));
 }
 
+libpglz_result libpglz_read_range(const libpglz_source* source, libpglz_place begin,
+                                  libpglz_place end, void* dst, size_t capacity,
+                                  const libpglz_read_options* options) {
+  pglz::SeekIndex index;
+  return to_c(pglz::decompress_range(from_c(*source), {begin.distance, begin.counted_from_end},
+                                     {end.distance, end.counted_from_end}, {dst, capacity},
+                                     pglz::capi::read_options(options, index)));
+}
+
 size_t libpglz_index_bound(size_t raw_size, size_t spacing) {
   return pglz::index_bound(raw_size, pglz::capi::spacing_or_default(spacing));
 }

@@ -3,53 +3,24 @@
 
 #include "capi/convert.hpp"
 #include "capi/options.hpp"
+#include "capi/toast_types.hpp"
 #include "pglz/libpglz_toast.h"
 
 namespace {
 
 namespace toast = pglz::toast;
+using pglz::capi::from_c;
 using pglz::capi::from_c_enum;
 using pglz::capi::to_c;
 
 static_assert(LIBPGLZ_TOAST_MAX_HEADER_SIZE == toast::max_header_size);
 static_assert(LIBPGLZ_TOAST_MAX_VALUE_SIZE == toast::max_value_size);
 
-libpglz_toast_header to_c(const toast::Header& header) {
-  return {static_cast<libpglz_toast_form>(header.form),
-          static_cast<libpglz_toast_method>(header.method),
-          header.header_size,
-          header.datum_size,
-          header.stored_size,
-          header.raw_size,
-          header.value_id,
-          header.table_id};
-}
-
 /// For the functions that also fill in a header.
 libpglz_result to_c(const pglz::Result& result, const toast::Header& found,
                     libpglz_toast_header* header) {
   if (header != nullptr) *header = to_c(found);
   return to_c(result);
-}
-
-bool fetch_through_c(void* context, const toast::Header& pointer, size_t first, size_t count,
-                     toast::ChunkSink& sink) {
-  const auto* options = static_cast<const libpglz_toast_options*>(context);
-  const libpglz_toast_header header = to_c(pointer);
-  return options->fetch(options->context, &header, first, count,
-                        reinterpret_cast<libpglz_toast_chunk_sink*>(&sink));
-}
-
-/// The result may point to `options`.
-toast::Options from_c(const libpglz_toast_options* options) {
-  toast::Options converted;
-  if (options == nullptr) return converted;
-  converted.byte_order = from_c_enum<toast::ByteOrder>(options->byte_order);
-  if (options->max_size != 0) converted.max_size = options->max_size;
-  if (options->chunk_size != 0) converted.chunks.chunk_size = options->chunk_size;
-  if (options->fetch != nullptr) converted.chunks.fetch = fetch_through_c;
-  converted.chunks.context = const_cast<libpglz_toast_options*>(options);
-  return converted;
 }
 
 }  // namespace

@@ -21,6 +21,12 @@ struct Trend {
   bool many_long_tags = false;
 };
 
+/// The first guess if the sizes of the whole are known. Long tags usually abound in a stream that
+/// is a quarter of its value or less.
+constexpr Trend overall_trend(std::size_t stream_size, std::size_t raw_size) {
+  return {stream_size, raw_size, raw_size / 4 >= stream_size};
+}
+
 /// Far enough ahead for memory to answer in time.
 inline constexpr std::uintptr_t usual_prefetch_distance = 2048;
 

@@ -14,8 +14,7 @@ namespace {
                         .history = output.data(),
                         .out = output.data(),
                         .out_end = output.data() + output.size()};
-  // Long tags usually abound in a stream that is a quarter of its value or less.
-  if (complete) cursor.trend = {stream.size(), output.size(), output.size() / 4 >= stream.size()};
+  if (complete) cursor.trend = decode::overall_trend(stream.size(), output.size());
   Status status = decode::advance(cursor);
   if (complete && status == Status::ok) {
     if (cursor.out != cursor.out_end) status = Status::truncated_stream;

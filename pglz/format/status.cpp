@@ -50,6 +50,10 @@ const char* describe(Status status) noexcept {
       return "a chunk has the wrong size";
     case Status::damaged_lz4:
       return "the lz4 data is damaged";
+    case Status::surplus_chunk:
+      return "there is a chunk beyond the last";
+    case Status::damaged_jsonb:
+      return "the jsonb structure is damaged";
   }
   return "unknown status";
 }

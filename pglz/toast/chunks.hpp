@@ -11,17 +11,27 @@
 
 namespace pglz::toast {
 
-/// Reads the stored bytes of one external value, and checks every chunk that it touches.
-class ChunkReader : public ChunkSink {
+/// What is said of chunks that do no harm to the value, but that a server refuses.
+struct ChunkRules {
+  bool refuse_repeats = false;
+  bool refuse_surplus = true;
+};
+
+/// Reads the stored bytes of an external value, and checks every chunk that it touches.
+class ChunkFetcher : public ChunkSink {
  public:
-  /// `options` has a fetch function and a chunk size. Both arguments must outlive the reader.
-  ChunkReader(const Header& pointer, const Options& options);
+  // Not defaulted, which would let `{}` zero the cache.
+  ChunkFetcher() {}  // NOLINT(modernize-use-equals-default)
+
+  /// `options` has a fetch function and a chunk size. `pointer` and `rules` must stay in place.
+  void open(const Header& pointer, const Options& options, const ChunkRules& rules);
 
   /// Fills `output` with the stored bytes from `offset` on, which must exist. After a failure the
-  /// first `size` bytes of `output` are valid, and failure() tells the same until the next call.
+  /// first `size` bytes of `output` are valid.
   Result read(std::size_t offset, MutableBytes output);
 
-  [[nodiscard]] Result failure() const { return failure_; }
+  /// A failure if a chunk beyond the last has been delivered.
+  [[nodiscard]] Result surplus() const { return surplus_; }
 
   /// What ChunkSink::deliver() does.
   bool accept(std::size_t number, ConstBytes chunk);
@@ -29,24 +39,35 @@ class ChunkReader : public ChunkSink {
  private:
   /// The most chunks in one call of the fetch function: 8 MB of the usual size.
   static constexpr std::size_t max_run = 4096;
-  /// Reads of neighbouring ranges share the chunk between them, so the two ends of recent runs are
-  /// kept. This holds two of the largest chunks that a server makes, or eight of the usual size.
+  /// Reads of neighbouring ranges share the chunk between them, so chunks that were read only in
+  /// part are kept. This holds two of the largest that a server makes, or eight of the usual size.
   static constexpr std::size_t cache_size = std::size_t{16} * 1024;
   static constexpr std::size_t max_slots = 8;
 
+  /// The bytes of a chunk that the read in progress wants, and where they go.
+  struct Overlap {
+    ConstBytes from;
+    std::uint8_t* to;
+  };
+
   [[nodiscard]] std::size_t size_of(std::size_t number) const;
   [[nodiscard]] bool agrees_with_pointer(std::size_t number, ConstBytes chunk) const;
-  void copy_out(std::size_t number, ConstBytes chunk);
+  [[nodiscard]] Overlap overlap(std::size_t number, ConstBytes chunk) const;
+  [[nodiscard]] ConstBytes cached(std::size_t number) const;
   bool copy_from_cache(std::size_t number);
   void remember(std::size_t number, ConstBytes chunk);
+  bool accept_repeat(std::size_t number, ConstBytes chunk);
   /// Returns the number of the first chunk that it didn't get.
   std::size_t fetch_run(std::size_t first, std::size_t count);
   bool fail(Status status, std::size_t position);
 
-  const Header& pointer_;
-  const Chunks& chunks_;
+  const Header* pointer_ = nullptr;
+  const ChunkRules* rules_ = nullptr;
+  Chunks chunks_;
+  std::size_t chunk_count_ = 0;
   /// What the stored bytes of a compressed value start with.
   std::array<std::uint8_t, word_size> stream_word_{};
+  Result surplus_;
 
   // The read in progress.
   std::size_t offset_ = 0;
@@ -56,7 +77,7 @@ class ChunkReader : public ChunkSink {
   std::size_t run_count_ = 0;
   std::bitset<max_run> delivered_;
 
-  std::size_t slot_count_;
+  std::size_t slot_count_ = 0;
   std::size_t next_slot_ = 0;
   std::array<std::size_t, max_slots> cached_numbers_{};
   std::array<std::uint8_t, cache_size> cache_;

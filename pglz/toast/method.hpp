@@ -8,7 +8,4 @@ namespace pglz::toast {
 /// Decodes all of `data`, whose raw size is `output.size()`, as pglz::decompress() does.
 Result decode_whole(Method method, ConstBytes data, MutableBytes output);
 
-/// Decodes what it can of `data`, which may be cut anywhere, and returns the number of valid bytes.
-std::size_t decode_start(Method method, ConstBytes data, MutableBytes output);
-
 }  // namespace pglz::toast

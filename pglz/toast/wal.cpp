@@ -17,12 +17,21 @@ struct FlagLayout {
 
 constexpr unsigned has_hole_flag = 0x01;
 constexpr int first_version_with_new_flags = 15;
+/// server_version_num, such as 140011, is the major version times this, plus the minor one.
+constexpr int version_num_scale = 10000;
 constexpr FlagLayout old_flags{.apply = 0x04, .pglz = 0x02, .lz4 = 0, .zstd = 0};
 constexpr FlagLayout new_flags{.apply = 0x02, .pglz = 0x04, .lz4 = 0x08, .zstd = 0x10};
 
+/// A number in between, such as 1411 or 906, could mean either layout.
+bool is_version(int given) {
+  constexpr int most_majors = 100;
+  return given > 0 && (given < most_majors || given >= version_num_scale);
+}
+
 Status find_method(const PageImage& header, Method& method) {
-  const FlagLayout& layout =
-      header.server_version < first_version_with_new_flags ? old_flags : new_flags;
+  const int given = header.server_version;
+  const int major = given >= version_num_scale ? given / version_num_scale : given;
+  const FlagLayout& layout = major < first_version_with_new_flags ? old_flags : new_flags;
   const unsigned method_flags = header.flags & ~(has_hole_flag | layout.apply);
   if ((method_flags & ~(layout.pglz | layout.lz4 | layout.zstd)) != 0) return Status::unsupported;
   if ((method_flags & (method_flags - 1)) != 0) return Status::bad_header;  // Two methods.
@@ -35,7 +44,7 @@ Status find_method(const PageImage& header, Method& method) {
 }  // namespace
 
 Result restore_page(ConstBytes image, const PageImage& header, MutableBytes page) noexcept {
-  if (header.server_version <= 0 || page.empty()) return {Status::invalid_argument};
+  if (!is_version(header.server_version) || page.empty()) return {Status::invalid_argument};
   if (std::max(image.size(), page.size()) > max_value_size) return {Status::too_large};
   Method method = Method::none;
   if (const Status status = find_method(header, method); status != Status::ok) return {status};

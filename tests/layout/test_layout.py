@@ -16,7 +16,7 @@ RANKS = [{"format"}, {"simd"}, {"decode", "encode"}, {"slice"}, {"toast"}, {"cap
 PUBLIC_OWNERS = {
     "decode.hpp": "decode", "stream.hpp": "decode", "encode.hpp": "encode", "slice.hpp": "slice",
     "index.hpp": "slice", "toast.hpp": "toast", "libpglz.h": "capi", "libpglz_toast.h": "capi",
-    "pglz.hpp": "capi",
+    "pglz.hpp": "capi", "toast_reader.hpp": "toast",
 }
 
 

@@ -49,7 +49,7 @@ check_libraries() {
   forbid "Uses of PostgreSQL's codec" "$(grep -E '^(pglz|PGLZ)_' <<<"$needed")"
   forbid "Exports that differ from exports.txt" "$(diff <(sort "$pinned") <(interface_of "$2"))"
   forbid "Files that allocate, but not those that the test 'allocations' covers" \
-    "$(diff <(printf '%s\n' compress read skip_read stream) <(allocating_files "$1"))"
+    "$(diff <(printf '%s\n' compress growing_buffer skip_read stream) <(allocating_files "$1"))"
   forbid "C functions that the shared library hides" \
     "$(comm -23 <(grep '^libpglz_' <<<"$defined") <(echo "$exported"))"
   forbid "Uses of the C++ runtime" \

@@ -126,7 +126,7 @@ TEST_CASE("stored values") {
     std::size_t for_slice;
   };
   for (const Case& test : {Case{"inline_pglz_text", 0, 0}, Case{"external_raw_bytea", 0, 0},
-                           Case{"external_pglz_text", 1, 0}, Case{"inline_lz4_text", 0, 2},
+                           Case{"external_pglz_text", 1, 0}, Case{"inline_lz4_text", 0, 1},
                            Case{"external_lz4_text", 1, 2}}) {
     const std::string name = test.sample;
     CAPTURE(name);

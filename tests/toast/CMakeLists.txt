@@ -1,8 +1,11 @@
 add_library(toast_values OBJECT values.cpp)
 target_link_libraries(toast_values PUBLIC test_support)
 
-pglz_add_test(toast c_interface.cpp chunks.cpp datums.cpp wal.cpp)
+pglz_add_test(toast c_interface.cpp chunks.cpp datums.cpp reader.cpp wal.cpp)
 target_link_libraries(test_toast PRIVATE toast_values)
+if(PGLZ_WITH_LZ4)
+  target_compile_definitions(test_toast PRIVATE PGLZ_WITH_LZ4)
+endif()
 
 # Another machine's build can run its tests under an emulator, but has no libpq here.
 if(CMAKE_CROSSCOMPILING OR NOT CMAKE_SIZEOF_VOID_P EQUAL 8)

@@ -128,7 +128,10 @@ TEST_CASE("a missing, repeated or wrong-sized chunk is named, and what precedes 
               Result{status, 0, number});
       };
       check(Status::missing_chunk, [&](auto& chunks) { chunks[number].number = 99; });
-      check(Status::repeated_chunk, [&](auto& chunks) { chunks.push_back(good.chunks[number]); });
+      check(Status::repeated_chunk, [&](auto& chunks) {
+        chunks.push_back(good.chunks[number]);
+        chunks.back().bytes.back() ^= 1U;
+      });
       check(Status::wrong_chunk_size, [&](auto& chunks) { chunks[number].bytes.pop_back(); });
       check(Status::wrong_chunk_size, [&](auto& chunks) { chunks[number].bytes.push_back(0); });
     }

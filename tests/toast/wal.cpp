@@ -33,6 +33,10 @@ TEST_CASE("a server's page image") {
     CHECK(status({15, 0x07, hole_offset, hole_length}) == Status::ok);
     CHECK(status({18, 0x05, hole_offset, hole_length}) == Status::ok);
     CHECK(status({14, 0x07, hole_offset, hole_length}) == Status::ok);
+    CHECK(status({140011, 0x03, hole_offset, hole_length}) == Status::ok);
+    CHECK(status({90624, 0x03, hole_offset, hole_length}) == Status::ok);
+    CHECK(status({150000, 0x05, hole_offset, hole_length}) == Status::ok);
+    CHECK(status({1411, 0x03, hole_offset, hole_length}) == Status::invalid_argument);
     CHECK(status({9, 0x03, hole_offset, hole_length}) == Status::ok);
     CHECK(status({14, 0x05, hole_offset, hole_length}) == Status::truncated_value);
     CHECK(status({15, 0x03, hole_offset, hole_length}) == Status::truncated_value);

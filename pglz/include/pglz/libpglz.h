@@ -54,7 +54,9 @@ typedef enum libpglz_status {
   LIBPGLZ_MISSING_CHUNK = 50,
   LIBPGLZ_REPEATED_CHUNK = 51,
   LIBPGLZ_WRONG_CHUNK_SIZE = 52,
-  LIBPGLZ_DAMAGED_LZ4 = 53
+  LIBPGLZ_DAMAGED_LZ4 = 53,
+  LIBPGLZ_SURPLUS_CHUNK = 54, /* There is a chunk beyond the value's last. */
+  LIBPGLZ_DAMAGED_JSONB = 55
 } libpglz_status;
 
 typedef struct libpglz_result {
@@ -75,8 +77,25 @@ typedef struct libpglz_cancel {
 /* A short English phrase for the status. Never null, never to be freed. */
 LIBPGLZ_API const char* libpglz_describe(libpglz_status status);
 
+/* Whether the fault is one that shows only when a stream ends, since its sizes don't add up. The
+ * damage may lie anywhere before, so none of the output can be trusted. */
+LIBPGLZ_API bool libpglz_shows_only_at_end(libpglz_status status);
+
+/* ---- What is running ---- */
+
 /* The version of the library that is running, such as "0.1.0". */
 LIBPGLZ_API const char* libpglz_version(void);
+
+/* The name of a kernel that this CPU can run, slowest first, or null if there is none with this
+ * number. The last is the default. They all give the same results. */
+LIBPGLZ_API const char* libpglz_kernel_name(size_t number);
+
+/* The name of the kernel in use. */
+LIBPGLZ_API const char* libpglz_current_kernel(void);
+
+/* Makes the whole process use this kernel, for tests and benchmarks. A name that
+ * libpglz_kernel_name() doesn't give is LIBPGLZ_INVALID_ARGUMENT. */
+LIBPGLZ_API libpglz_result libpglz_select_kernel(const char* name);
 
 /* ---- Compression ---- */
 
@@ -153,6 +172,14 @@ LIBPGLZ_API libpglz_result libpglz_compressor_compress(libpglz_compressor* compr
 LIBPGLZ_API libpglz_status libpglz_decompress(const void* src, size_t src_size, void* dst,
                                               size_t raw_size);
 
+/* Decodes until `dst` is full or the stream ends between two items, as PostgreSQL's partial mode
+ * does. The first `size` bytes of `dst` are valid, and the rest is unspecified. */
+LIBPGLZ_API libpglz_result libpglz_decompress_prefix(const void* src, size_t src_size, void* dst,
+                                                     size_t capacity);
+
+/* How many stream bytes always suffice for the first `prefix_size` output bytes. */
+LIBPGLZ_API size_t libpglz_prefix_input_bound(size_t prefix_size, size_t src_size);
+
 /* The outcome of libpglz_decompress(), without an output buffer. It also reports
  * LIBPGLZ_OVERSHOOT. With LIBPGLZ_UNKNOWN_SIZE, `size` is what the items add up to. */
 LIBPGLZ_API libpglz_result libpglz_validate(const void* src, size_t src_size, size_t raw_size);
@@ -180,6 +207,9 @@ LIBPGLZ_API libpglz_status libpglz_stream_decoder_decode(libpglz_stream_decoder*
 /* The verdict if the input ends here; sizes and positions count from the start of the stream.
  * LIBPGLZ_OUTPUT_TOO_SMALL means that output is still pending. */
 LIBPGLZ_API libpglz_result libpglz_stream_decoder_finish(const libpglz_stream_decoder* decoder);
+
+/* Starts on another stream, in the same memory. */
+LIBPGLZ_API void libpglz_stream_decoder_reset(libpglz_stream_decoder* decoder, size_t raw_size);
 
 /* ---- Slices ---- */
 
@@ -231,6 +261,18 @@ LIBPGLZ_API libpglz_result libpglz_read_slice(const libpglz_source* source, size
                                               const libpglz_read_options* options);
 LIBPGLZ_API libpglz_result libpglz_read_suffix(const libpglz_source* source, void* dst,
                                                size_t length, const libpglz_read_options* options);
+
+/* A place between two bytes of a value. One beyond either end means that end. */
+typedef struct libpglz_place {
+  size_t distance;
+  bool counted_from_end;
+} libpglz_place;
+
+/* Reads the bytes between `begin` and `end`, or the first `capacity` of them; none if `end` comes
+ * first. */
+LIBPGLZ_API libpglz_result libpglz_read_range(const libpglz_source* source, libpglz_place begin,
+                                              libpglz_place end, void* dst, size_t capacity,
+                                              const libpglz_read_options* options);
 
 /* ---- Seek indexes ---- */
 

@@ -118,6 +118,92 @@ LIBPGLZ_API libpglz_result libpglz_toast_decompress_stored(const void* stored, s
                                                            void* dst, size_t capacity,
                                                            const libpglz_toast_options* options);
 
+/* ---- An open value ---- */
+
+/* Reads one value at a time: inline or external; pglz, lz4 or plain. It keeps its buffers from one
+ * value to the next. One thread at a time may use it.
+ *
+ * What it was opened on must stay alive and unchanged while it is read, except for the options and
+ * source structs, which are copied. A view that it returns is valid until its next call. After a
+ * failed open, every read is LIBPGLZ_INVALID_ARGUMENT. */
+typedef struct libpglz_toast_reader libpglz_toast_reader;
+
+/* Give both functions, or neither for malloc and free. `allocate` returns memory that is aligned to
+ * 8 bytes, or null. A caller that takes back all of that memory needn't destroy the reader. */
+LIBPGLZ_API libpglz_result libpglz_toast_reader_create(
+    void* (*allocate)(void* context, size_t size), void (*release)(void* context, void* memory),
+    void* context, libpglz_toast_reader** reader);
+
+/* `reader` may be null. */
+LIBPGLZ_API void libpglz_toast_reader_destroy(libpglz_toast_reader* reader);
+
+/* Lets the caller stop any read, of this value and later ones. */
+LIBPGLZ_API void libpglz_toast_reader_set_cancel(libpglz_toast_reader* reader,
+                                                 const libpglz_cancel* cancel);
+
+/* A chunk that is delivered twice with the same bytes is harmless unless this is set. A server
+ * refuses it. */
+LIBPGLZ_API void libpglz_toast_reader_refuse_repeats(libpglz_toast_reader* reader, bool refuse);
+
+/* The three ways to open read only the header, and `size` is the raw size. */
+
+/* Opens a datum. The chunks of an external one come from the options' fetch function. */
+LIBPGLZ_API libpglz_result libpglz_toast_reader_open(libpglz_toast_reader* reader,
+                                                     const libpglz_source* datum,
+                                                     const libpglz_toast_options* options);
+
+/* Opens an external datum whose chunks are joined in `stored`. Any other datum is opened as it is.
+ * Too few stored bytes are LIBPGLZ_MISSING_CHUNK, for the reads that need them. */
+LIBPGLZ_API libpglz_result libpglz_toast_reader_open_joined(libpglz_toast_reader* reader,
+                                                            const void* datum, size_t datum_size,
+                                                            const libpglz_source* stored,
+                                                            const libpglz_toast_options* options);
+
+/* Opens the joined chunks of a compressed value whose pointer is lost. Nothing tells whether the
+ * last chunks are there, so no read relies on the stream's end. */
+LIBPGLZ_API libpglz_result libpglz_toast_reader_open_stored(libpglz_toast_reader* reader,
+                                                            const libpglz_source* stored,
+                                                            const libpglz_toast_options* options);
+
+LIBPGLZ_API libpglz_toast_header libpglz_toast_reader_header(const libpglz_toast_reader* reader);
+
+/* The next two read part of the value, so damage elsewhere may go unnoticed. */
+
+/* Reads up to `length` bytes from `offset` on, with as little fetching and decoding as it can. A
+ * read that starts where the last one ended goes on from there. The options' raw size is ignored.
+ * After a failure `size` is 0. */
+LIBPGLZ_API libpglz_result libpglz_toast_reader_read(libpglz_toast_reader* reader, size_t offset,
+                                                     void* dst, size_t length,
+                                                     const libpglz_read_options* options);
+
+/* Decodes at least the first `length` bytes, or all if there are fewer. `*bytes` and `size` are all
+ * that is decoded so far, also after a failure. It resumes where the last call stopped. */
+LIBPGLZ_API libpglz_result libpglz_toast_reader_prefix(libpglz_toast_reader* reader, size_t length,
+                                                       const void** bytes);
+
+/* The next four refuse whatever the server refuses. That includes a chunk beyond the last, if the
+ * fetch function delivers it with the last. */
+
+/* Decodes the value to `dst`, or reports LIBPGLZ_OUTPUT_TOO_SMALL. After a failure `size` bytes had
+ * decoded: see libpglz_shows_only_at_end(). */
+LIBPGLZ_API libpglz_result libpglz_toast_reader_read_all(libpglz_toast_reader* reader, void* dst,
+                                                         size_t capacity);
+
+/* Completes the prefix, and sets `*datum` to the value as a plain datum with a 4-byte header,
+ * aligned to 8 bytes. `size` doesn't count the header. */
+LIBPGLZ_API libpglz_result libpglz_toast_reader_detoast(libpglz_toast_reader* reader,
+                                                        const void** datum);
+
+/* Sets `*piece` to `size` bytes from `offset` on, at most `limit` (which must not be 0) of them. It
+ * decodes from the start, or goes on from the last call, in fixed memory unless lz4 has a very long
+ * run. All that decodes is delivered before a failure is. At the end of the value, and after a
+ * failure, `*piece` is null and the result is that of libpglz_toast_reader_read_all(). */
+LIBPGLZ_API libpglz_result libpglz_toast_reader_stream(libpglz_toast_reader* reader, size_t offset,
+                                                       size_t limit, const void** piece);
+
+/* Streams to the end, from wherever the stream has got to. It also reports LIBPGLZ_OVERSHOOT. */
+LIBPGLZ_API libpglz_result libpglz_toast_reader_validate(libpglz_toast_reader* reader);
+
 /* ---- Writing ---- */
 
 /* The longest stream that PostgreSQL would keep for a value of this size; 0 if there is none. */
@@ -163,7 +249,7 @@ LIBPGLZ_API libpglz_result libpglz_toast_store(const void* value, size_t raw_siz
 
 /* The fields of a WAL record's image header. */
 typedef struct libpglz_toast_page_image {
-  int server_version; /* The major version, such as 15, where the meaning of `flags` changed. */
+  int server_version; /* Such as 14 or 140011. The meaning of `flags` changed with 15. */
   uint8_t flags;      /* bimg_info */
   size_t hole_offset;
   size_t hole_length; /* Only a compressed image with a hole records this. Else it may be 0. */

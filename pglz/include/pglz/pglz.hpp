@@ -12,3 +12,4 @@
 #include "pglz/slice.hpp"
 #include "pglz/stream.hpp"
 #include "pglz/toast.hpp"
+#include "pglz/toast_reader.hpp"

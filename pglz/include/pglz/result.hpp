@@ -40,7 +40,16 @@ enum class Status : int {
   repeated_chunk = 51,
   wrong_chunk_size = 52,
   damaged_lz4 = 53,
+  surplus_chunk = 54,  ///< There is a chunk beyond the value's last.
+  damaged_jsonb = 55,
 };
+
+/// Whether the fault is one that shows only when a stream ends, since its sizes don't add up. The
+/// damage may lie anywhere before, so none of the output can be trusted.
+constexpr bool shows_only_at_end(Status status) noexcept {
+  return status == Status::truncated_tag || status == Status::truncated_stream ||
+         status == Status::trailing_input || status == Status::overshoot;
+}
 
 /// A short English phrase for the status. Never null; valid for the life of the program.
 LIBPGLZ_API const char* describe(Status status) noexcept;

@@ -2,7 +2,7 @@
 //
 // A datum is a varlena with its header; the value is what it stands for, without any header. All
 // input is untrusted. The position of a failure counts from the start of the datum; of an external
-// value's stored bytes, if it lies there; and is the chunk's number for the three chunk statuses.
+// value's stored bytes, if it lies there; and is the chunk's number for the chunk statuses.
 #pragma once
 
 #include <bit>
@@ -104,7 +104,7 @@ LIBPGLZ_API Result inspect(ConstBytes datum, Header& header, const Options& opti
 
 /// Decodes the value to the start of `output`, or reports Status::output_too_small. Bytes after the
 /// datum are ignored. After a failure the first `size` bytes of `output` are the valid prefix. A
-/// compressed external value is joined in allocated memory.
+/// compressed external value is fetched into allocated memory.
 LIBPGLZ_API Result decompress(ConstBytes datum, MutableBytes output,
                               const Options& options = {}) noexcept;
 
@@ -172,7 +172,8 @@ LIBPGLZ_API Result store(ConstBytes value, MutableBytes output, Header& header,
 
 /// The fields of a WAL record's image header.
 struct PageImage {
-  /// The server's major version, such as 15, where the meaning of `flags` changed. Required.
+  /// The server's major version, such as 14, or its server_version_num, such as 140011. The meaning
+  /// of `flags` changed with 15. Required.
   int server_version = 0;
   std::uint8_t flags = 0;  ///< bimg_info
   std::size_t hole_offset = 0;

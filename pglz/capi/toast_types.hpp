@@ -1,0 +1,49 @@
+// Conversions of the C interface's types for stored values.
+#pragma once
+
+#include "capi/convert.hpp"
+#include "pglz/libpglz_toast.h"
+#include "pglz/toast_reader.hpp"
+
+struct libpglz_toast_reader {
+  pglz::toast::Reader reader;
+  /// Where this struct came from.
+  pglz::toast::Allocator allocator;
+  /// Of the open value. The reader's fetch function points to them.
+  libpglz_toast_options options{};
+};
+
+namespace pglz::capi {
+
+inline libpglz_toast_header to_c(const toast::Header& header) {
+  return {static_cast<libpglz_toast_form>(header.form),
+          static_cast<libpglz_toast_method>(header.method),
+          header.header_size,
+          header.datum_size,
+          header.stored_size,
+          header.raw_size,
+          header.value_id,
+          header.table_id};
+}
+
+inline bool fetch_through_c(void* context, const toast::Header& pointer, size_t first, size_t count,
+                            toast::ChunkSink& sink) {
+  const auto* options = static_cast<const libpglz_toast_options*>(context);
+  const libpglz_toast_header header = to_c(pointer);
+  return options->fetch(options->context, &header, first, count,
+                        reinterpret_cast<libpglz_toast_chunk_sink*>(&sink));
+}
+
+/// The result may point to `options`.
+inline toast::Options from_c(const libpglz_toast_options* options) {
+  toast::Options converted;
+  if (options == nullptr) return converted;
+  converted.byte_order = from_c_enum<toast::ByteOrder>(options->byte_order);
+  if (options->max_size != 0) converted.max_size = options->max_size;
+  if (options->chunk_size != 0) converted.chunks.chunk_size = options->chunk_size;
+  if (options->fetch != nullptr) converted.chunks.fetch = fetch_through_c;
+  converted.chunks.context = const_cast<libpglz_toast_options*>(options);
+  return converted;
+}
+
+}  // namespace pglz::capi

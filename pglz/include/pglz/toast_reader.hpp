@@ -1,0 +1,99 @@
+// An open stored value, and every way to read it. See docs/toast.md.
+#pragma once
+
+#include <cstddef>
+
+#include "pglz/bytes.hpp"
+#include "pglz/export.h"
+#include "pglz/result.hpp"
+#include "pglz/slice.hpp"
+#include "pglz/source.hpp"
+#include "pglz/toast.hpp"
+
+namespace pglz::toast {
+
+/// Where a Reader gets its memory. Give both functions, or neither for malloc and free.
+struct Allocator {
+  /// Returns memory that is aligned to 8 bytes, or null. Must not throw.
+  void* (*allocate)(void* context, std::size_t size) = nullptr;
+  void (*release)(void* context, void* memory) = nullptr;
+  void* context = nullptr;
+};
+
+class OpenValue;
+
+/// Reads one value at a time: inline or external; pglz, lz4 or plain. It keeps its buffers from
+/// one value to the next. One thread at a time may use it.
+///
+/// What it was opened on must stay alive and unchanged while it is read. A view that it returns is
+/// valid until its next call. After a failed open, every read is Status::invalid_argument.
+class LIBPGLZ_API Reader {
+ public:
+  /// Should memory be lacking, every open reports Status::out_of_memory.
+  explicit Reader(const Allocator& allocator = {}) noexcept;
+  Reader(Reader&& other) noexcept;
+  Reader& operator=(Reader&& other) noexcept;
+  Reader(const Reader&) = delete;
+  Reader& operator=(const Reader&) = delete;
+  ~Reader();
+
+  /// Lets the caller stop any read, of this value and later ones.
+  void set_cancel(Cancel cancel) noexcept;
+  /// A chunk that is delivered twice with the same bytes is harmless unless this is set. A server
+  /// refuses it.
+  void refuse_repeats(bool refuse) noexcept;
+
+  // ---- Opening. It reads only the header, and `size` is the raw size. ----
+
+  /// Opens a datum. The chunks of an external one come from `options.chunks`.
+  Result open(const Source& datum, const Options& options = {}) noexcept;
+  /// Opens an external datum whose chunks are joined in `stored`. Any other datum is opened as it
+  /// is. Too few stored bytes are Status::missing_chunk, for the reads that need them.
+  Result open(ConstBytes datum, const Source& stored, const Options& options = {}) noexcept;
+  /// Opens the joined chunks of a compressed value whose pointer is lost, as inspect_stored() takes
+  /// them. Nothing tells whether the last chunks are there, so no read relies on the stream's end.
+  Result open_stored(const Source& stored, const Options& options = {}) noexcept;
+
+  /// Of the open value. After a failed open it has as much as inspect() fills in.
+  [[nodiscard]] const Header& header() const noexcept;
+  [[nodiscard]] ByteOrder byte_order() const noexcept;
+
+  // ---- Reading part of the value. Damage elsewhere may go unnoticed. ----
+
+  /// Reads up to `output.size()` bytes from `offset` on, with as little fetching and decoding as it
+  /// can. A read that starts where the last one ended goes on from there. `options.raw_size` is
+  /// ignored. After a failure `size` is 0.
+  Result read(std::size_t offset, MutableBytes output, const ReadOptions& options = {}) noexcept;
+
+  /// Decodes at least the first `size` bytes, or all if there are fewer, and sets `bytes` to all
+  /// that is decoded so far, also after a failure. It resumes where the last call stopped, and
+  /// keeps what it decodes.
+  Result prefix(std::size_t size, ConstBytes& bytes) noexcept;
+
+  // ---- Reading all of it. These refuse whatever the server refuses. ----
+  //
+  // That includes a chunk beyond the last, if the fetch function delivers it with the last.
+
+  /// Decodes the value to the start of `output`, or reports Status::output_too_small. After a
+  /// failure `size` bytes had decoded: see shows_only_at_end().
+  Result read_all(MutableBytes output) noexcept;
+
+  /// Completes the prefix, and sets `datum` to the value as a plain datum with a 4-byte header,
+  /// aligned to 8 bytes.
+  Result detoast(ConstBytes& datum) noexcept;
+
+  /// Sets `piece` to some of the bytes from `offset` on, at most `limit` (which must not be 0) of
+  /// them. It decodes from the start, or goes on from the last call, in fixed memory unless lz4
+  /// has a very long run. All that decodes is delivered before a failure is. At the end of the
+  /// value `piece` is empty, and the result is that of read_all().
+  Result stream(std::size_t offset, ConstBytes& piece, std::size_t limit = unknown_size) noexcept;
+
+  /// Streams to the end, from wherever stream() has got to. The result is that of read_all(),
+  /// except that a last match that runs past the raw size is Status::overshoot.
+  Result validate() noexcept;
+
+ private:
+  OpenValue* value_ = nullptr;
+};
+
+}  // namespace pglz::toast

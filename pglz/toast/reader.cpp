@@ -1,0 +1,98 @@
+// The public handle of an open value.
+#include <new>
+#include <utility>
+
+#include "pglz/toast_reader.hpp"
+#include "toast/open_value.hpp"
+
+namespace pglz::toast {
+namespace {
+
+constexpr Result no_memory{Status::out_of_memory};
+constexpr Result not_open{Status::invalid_argument};
+constexpr Header no_header;
+
+bool is_open(const OpenValue* value) {
+  return value != nullptr && value->is_open();
+}
+
+}  // namespace
+
+Reader::Reader(const Allocator& allocator) noexcept {
+  static_assert(alignof(OpenValue) <= sizeof(std::uint64_t), "an Allocator promises no more");
+  const Allocator used = or_default(allocator);
+  if (void* room = used.allocate(used.context, sizeof(OpenValue))) {
+    value_ = new (room) OpenValue(used);
+  }
+}
+
+Reader::Reader(Reader&& other) noexcept : value_(std::exchange(other.value_, nullptr)) {}
+
+Reader& Reader::operator=(Reader&& other) noexcept {
+  std::swap(value_, other.value_);
+  return *this;
+}
+
+Reader::~Reader() {
+  if (value_ == nullptr) return;
+  const Allocator allocator = value_->allocator;
+  value_->~OpenValue();
+  allocator.release(allocator.context, value_);
+}
+
+void Reader::set_cancel(Cancel cancel) noexcept {
+  if (value_ != nullptr) value_->cancel = cancel;
+}
+
+void Reader::refuse_repeats(bool refuse) noexcept {
+  if (value_ != nullptr) value_->rules.refuse_repeats = refuse;
+}
+
+Result Reader::open(const Source& datum, const Options& options) noexcept {
+  return value_ != nullptr ? value_->open(datum, nullptr, options) : no_memory;
+}
+
+Result Reader::open(ConstBytes datum, const Source& stored, const Options& options) noexcept {
+  return value_ != nullptr ? value_->open(datum, &stored, options) : no_memory;
+}
+
+Result Reader::open_stored(const Source& stored, const Options& options) noexcept {
+  return value_ != nullptr ? value_->open_stored(stored, options) : no_memory;
+}
+
+const Header& Reader::header() const noexcept {
+  return value_ != nullptr ? value_->header() : no_header;
+}
+
+ByteOrder Reader::byte_order() const noexcept {
+  return value_ != nullptr ? value_->byte_order() : ByteOrder::little;
+}
+
+Result Reader::read(std::size_t offset, MutableBytes output, const ReadOptions& options) noexcept {
+  return is_open(value_) ? value_->read(offset, output, options) : not_open;
+}
+
+Result Reader::prefix(std::size_t size, ConstBytes& bytes) noexcept {
+  bytes = {};
+  return is_open(value_) ? value_->prefix(size, bytes) : not_open;
+}
+
+Result Reader::read_all(MutableBytes output) noexcept {
+  return is_open(value_) ? value_->read_all(output) : not_open;
+}
+
+Result Reader::detoast(ConstBytes& datum) noexcept {
+  datum = {};
+  return is_open(value_) ? value_->detoast(datum) : not_open;
+}
+
+Result Reader::stream(std::size_t offset, ConstBytes& piece, std::size_t limit) noexcept {
+  piece = {};
+  return is_open(value_) ? value_->stream(offset, piece, limit, value_->cancel) : not_open;
+}
+
+Result Reader::validate() noexcept {
+  return is_open(value_) ? value_->validate() : not_open;
+}
+
+}  // namespace pglz::toast

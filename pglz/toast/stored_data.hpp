@@ -1,0 +1,60 @@
+// The data of a datum, wherever it lies: its stream, its lz4 block or its plain value.
+#pragma once
+
+#include <cstddef>
+
+#include "pglz/source.hpp"
+#include "pglz/toast.hpp"
+#include "toast/chunks.hpp"
+
+namespace pglz::toast {
+
+/// Offsets count from the start of the data. The positions of failures count as toast.hpp says.
+class StoredData {
+ public:
+  // In all three, `header` must stay in place.
+
+  /// The data follows the header in `datum`.
+  void open_inline(const Header& header, const Source& datum);
+  /// Fails if `stored` contradicts the pointer.
+  Result open_joined(const Header& pointer, const Source& stored, const Options& options);
+  void open_chunks(const Header& pointer, const Options& options, const ChunkRules& rules);
+
+  /// As the header gives it.
+  [[nodiscard]] std::size_t size() const { return size_; }
+  /// What to add to an offset to get a position.
+  [[nodiscard]] std::size_t start() const { return start_; }
+
+  [[nodiscard]] bool in_memory() const { return in_memory_; }
+  /// If it is in memory, as much of it as is there.
+  [[nodiscard]] ConstBytes resident() const {
+    return available_ == 0 ? ConstBytes() : ConstBytes(source_.data() + start_, available_);
+  }
+
+  /// Fills `output`, which must end within size(). After a failure `size` bytes of it are valid.
+  Result read(std::size_t offset, MutableBytes output);
+
+  /// The first offset from `offset` on at which a read may end without splitting a chunk.
+  [[nodiscard]] std::size_t next_boundary(std::size_t offset) const;
+
+  /// A failure if it is known, without fetching, that some of the data is lacking.
+  [[nodiscard]] Result shortfall() const { return shortfall_; }
+  /// A failure if something is known to follow the data that a server would refuse.
+  [[nodiscard]] Result surplus() const { return from_chunks_ ? chunks_.surplus() : surplus_; }
+
+ private:
+  void open(const Header& header, const Source& source, std::size_t chunk_size);
+
+  Source source_{ConstBytes()};
+  bool from_chunks_ = false;
+  bool in_memory_ = false;
+  std::size_t start_ = 0;
+  std::size_t size_ = 0;
+  std::size_t available_ = 0;
+  std::size_t chunk_size_ = default_chunk_size;
+  Result shortfall_;
+  Result surplus_;
+  ChunkFetcher chunks_;
+};
+
+}  // namespace pglz::toast
