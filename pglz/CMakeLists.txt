@@ -70,6 +70,7 @@ add_subdirectory(decode)
 add_subdirectory(encode)
 add_subdirectory(slice)
 add_subdirectory(toast)
+add_subdirectory(heap)
 add_subdirectory(capi)
 
 option(PGLZ_POSTGRES "Build the PostgreSQL extension" OFF)

@@ -54,6 +54,20 @@ const char* describe(Status status) noexcept {
       return "there is a chunk beyond the last";
     case Status::damaged_jsonb:
       return "the jsonb structure is damaged";
+    case Status::zeroed_page:
+      return "the page is all zeros";
+    case Status::garbage_page:
+      return "the page has no valid header";
+    case Status::foreign_page:
+      return "the page is not a table's";
+    case Status::torn_page:
+      return "the page's items contradict it";
+    case Status::wrong_checksum:
+      return "the page's checksum is wrong";
+    case Status::damaged_tuple:
+      return "a tuple's place or header is invalid";
+    case Status::column_mismatch:
+      return "a tuple doesn't fit the columns' types";
   }
   return "unknown status";
 }

@@ -30,9 +30,14 @@ inline constexpr std::uint32_t size_mask = (std::uint32_t{1} << size_bits) - 1;
 inline constexpr std::uint32_t pglz_code = 0;
 inline constexpr std::uint32_t lz4_code = 1;
 
+template <class Unsigned>
+Unsigned load_as(const std::uint8_t* from, ByteOrder order) {
+  return order == ByteOrder::big ? format::load<Unsigned, std::endian::big>(from)
+                                 : format::load<Unsigned>(from);
+}
+
 inline std::uint32_t load_word(const std::uint8_t* from, ByteOrder order) {
-  return order == ByteOrder::big ? format::load<std::uint32_t, std::endian::big>(from)
-                                 : format::load<std::uint32_t>(from);
+  return load_as<std::uint32_t>(from, order);
 }
 
 inline void store_word(std::uint8_t* to, std::size_t word, ByteOrder order) {

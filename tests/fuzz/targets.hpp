@@ -13,6 +13,7 @@ void fuzz_streaming(Choices choices);
 void fuzz_slice(Choices choices);
 void fuzz_index(Choices choices);
 void fuzz_toast(Choices choices);
+void fuzz_heap(Choices choices);
 void fuzz_value_input(Choices choices);
 void fuzz_copy_input(Choices choices);
 void fuzz_round_trip(Choices choices, Level level);
@@ -29,6 +30,7 @@ inline constexpr Target targets[] = {
     {"slice", fuzz_slice},
     {"index", fuzz_index},
     {"toast", fuzz_toast},
+    {"heap", fuzz_heap},
     {"value-input", fuzz_value_input},
     {"copy-input", fuzz_copy_input},
     {"fast", [](Choices choices) { fuzz_round_trip(choices, Level::fast); }},

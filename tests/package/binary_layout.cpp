@@ -1,6 +1,7 @@
 // What programs that were linked against libpglz.so.0 rely on, on a 64-bit machine.
 #include <cstddef>
 
+#include "pglz/libpglz_heap.h"
 #include "pglz/libpglz_toast.h"
 #include "pglz/pglz.hpp"
 
@@ -63,6 +64,12 @@ static_assert(sizeof(libpglz_toast_page_image) == 24);
 static_assert(offsetof(libpglz_toast_page_image, flags) == 4);
 static_assert(offsetof(libpglz_toast_page_image, hole_offset) == 8);
 static_assert(offsetof(libpglz_toast_page_image, hole_length) == 16);
+
+static_assert(sizeof(libpglz_heap_format) == 24 && sizeof(pglz::heap::Format) == 24);
+static_assert(sizeof(libpglz_heap_tuple) == 40 && sizeof(pglz::heap::Tuple) == 40);
+static_assert(sizeof(libpglz_heap_chunk) == 32 && sizeof(pglz::heap::Chunk) == 32);
+static_assert(sizeof(libpglz_heap_type) == 24 && sizeof(pglz::heap::Type) == 24);
+static_assert(sizeof(libpglz_heap_field) == 24 && sizeof(pglz::heap::Field) == 24);
 
 static_assert(sizeof(pglz::ConstBytes) == 16);
 static_assert(sizeof(pglz::Result) == 24);

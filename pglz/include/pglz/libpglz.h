@@ -56,7 +56,16 @@ typedef enum libpglz_status {
   LIBPGLZ_WRONG_CHUNK_SIZE = 52,
   LIBPGLZ_DAMAGED_LZ4 = 53,
   LIBPGLZ_SURPLUS_CHUNK = 54, /* There is a chunk beyond the value's last. */
-  LIBPGLZ_DAMAGED_JSONB = 55
+  LIBPGLZ_DAMAGED_JSONB = 55,
+
+  /* A table's pages. */
+  LIBPGLZ_ZEROED_PAGE = 80,
+  LIBPGLZ_GARBAGE_PAGE = 81,
+  LIBPGLZ_FOREIGN_PAGE = 82,
+  LIBPGLZ_TORN_PAGE = 83,
+  LIBPGLZ_WRONG_CHECKSUM = 84,
+  LIBPGLZ_DAMAGED_TUPLE = 85,
+  LIBPGLZ_COLUMN_MISMATCH = 86
 } libpglz_status;
 
 typedef struct libpglz_result {

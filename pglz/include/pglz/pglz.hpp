@@ -7,6 +7,7 @@
 
 #include "pglz/decode.hpp"
 #include "pglz/encode.hpp"
+#include "pglz/heap.hpp"
 #include "pglz/index.hpp"
 #include "pglz/runtime.hpp"
 #include "pglz/slice.hpp"

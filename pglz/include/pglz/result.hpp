@@ -42,6 +42,15 @@ enum class Status : int {
   damaged_lz4 = 53,
   surplus_chunk = 54,  ///< There is a chunk beyond the value's last.
   damaged_jsonb = 55,
+
+  // A table's pages.
+  zeroed_page = 80,
+  garbage_page = 81,
+  foreign_page = 82,  ///< It belongs to an index or a sequence.
+  torn_page = 83,     ///< Its items contradict it.
+  wrong_checksum = 84,
+  damaged_tuple = 85,
+  column_mismatch = 86,  ///< A tuple doesn't fit the types of its columns.
 };
 
 /// Whether the fault is one that shows only when a stream ends, since its sizes don't add up. The

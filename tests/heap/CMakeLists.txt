@@ -1,0 +1,1 @@
+pglz_add_test(heap pages.cpp)
