@@ -60,6 +60,12 @@ libpglz_result libpglz_toast_reader_open_stored(libpglz_toast_reader* reader,
   return to_c(reader->reader.open_stored(from_c(*stored), keep(reader, options)));
 }
 
+libpglz_result libpglz_toast_reader_open_plain(libpglz_toast_reader* reader,
+                                               const libpglz_source* stored,
+                                               const libpglz_toast_options* options) {
+  return to_c(reader->reader.open_plain(from_c(*stored), keep(reader, options)));
+}
+
 libpglz_toast_header libpglz_toast_reader_header(const libpglz_toast_reader* reader) {
   return to_c(reader->reader.header());
 }

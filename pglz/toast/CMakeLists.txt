@@ -1,6 +1,7 @@
 target_sources(pglz_objects PRIVATE chunks.cpp growing_buffer.cpp inspect.cpp lz4_block.cpp
   method.cpp open_value.cpp pass.cpp read.cpp reader.cpp store.cpp stored_data.cpp wal.cpp)
-target_sources(pglz_objects PRIVATE numeric.cpp)
+target_sources(pglz_objects PRIVATE numeric.cpp salvage.cpp salvage_window.cpp stretch.cpp
+  survivors.cpp)
 
 # The library that is found may be another machine's, so see whether it links.
 find_path(PGLZ_LZ4_INCLUDE_DIR lz4.h)

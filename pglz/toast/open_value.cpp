@@ -7,6 +7,7 @@
 #include <array>
 
 #include "toast/layout.hpp"
+#include "toast/salvage.hpp"
 #include "toast/source_start.hpp"
 
 namespace pglz::toast {
@@ -51,7 +52,7 @@ Result OpenValue::open(const Source& datum, const Source* joined, const Options&
     return {Status::unsupported, 0, external ? pointer_stored_size_at : word_size};
   }
   if (!external) {
-    data_.open_inline(header_, datum);
+    data_.open_inline(header_, datum, options);
   } else if (options.chunks.chunk_size == 0 ||
              (joined == nullptr && options.chunks.fetch == nullptr)) {
     return {Status::invalid_argument};
@@ -74,7 +75,16 @@ Result OpenValue::open_stored(const Source& stored, const Options& options) {
     return found;
   }
   if (!supports(header_.method)) return {Status::unsupported};
-  data_.open_inline(header_, stored);
+  data_.open_inline(header_, stored, options);
+  return finish_opening(options);
+}
+
+Result OpenValue::open_plain(const Source& stored, const Options& options) {
+  is_open_ = false;
+  has_true_end_ = false;
+  header_ = {.datum_size = stored.size(), .stored_size = stored.size(), .raw_size = stored.size()};
+  if (stored.size() > std::min(options.max_size, max_value_size)) return {Status::too_large};
+  data_.open_inline(header_, stored, options);
   return finish_opening(options);
 }
 
@@ -223,6 +233,12 @@ Result OpenValue::validate() {
   const Result result = stream(header_.raw_size, none, unknown_size, cancel);
   if (!result || !stream_pass_.overshot()) return result;
   return {Status::overshoot, result.size, data_.start() + data_.size()};
+}
+
+Result OpenValue::salvage(const SalvageSink& value, SalvageReport& report,
+                          const SalvageSink& unplaced) {
+  const bool has_true_end = has_true_end_ || data_.ends_in_short_chunk();
+  return toast::salvage({header_, data_, has_true_end, allocator, cancel}, value, report, unplaced);
 }
 
 }  // namespace pglz::toast

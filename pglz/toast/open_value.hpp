@@ -20,6 +20,7 @@ class OpenValue {
   /// Without `joined`, an external value's chunks come from the options.
   Result open(const Source& datum, const Source* joined, const Options& options);
   Result open_stored(const Source& stored, const Options& options);
+  Result open_plain(const Source& stored, const Options& options);
 
   [[nodiscard]] bool is_open() const { return is_open_; }
   [[nodiscard]] const Header& header() const { return header_; }
@@ -31,6 +32,7 @@ class OpenValue {
   Result detoast(ConstBytes& datum);
   Result stream(std::size_t offset, ConstBytes& piece, std::size_t limit, Cancel stop);
   Result validate();
+  Result salvage(const SalvageSink& value, SalvageReport& report, const SalvageSink& unplaced);
 
   const Allocator allocator;
   Cancel cancel;

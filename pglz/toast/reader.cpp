@@ -60,6 +60,10 @@ Result Reader::open_stored(const Source& stored, const Options& options) noexcep
   return value_ != nullptr ? value_->open_stored(stored, options) : no_memory;
 }
 
+Result Reader::open_plain(const Source& stored, const Options& options) noexcept {
+  return value_ != nullptr ? value_->open_plain(stored, options) : no_memory;
+}
+
 const Header& Reader::header() const noexcept {
   return value_ != nullptr ? value_->header() : no_header;
 }
@@ -93,6 +97,12 @@ Result Reader::stream(std::size_t offset, ConstBytes& piece, std::size_t limit) 
 
 Result Reader::validate() noexcept {
   return is_open(value_) ? value_->validate() : not_open;
+}
+
+Result Reader::salvage(const SalvageSink& value, SalvageReport& report,
+                       const SalvageSink& unplaced) noexcept {
+  report = {};
+  return is_open(value_) ? value_->salvage(value, report, unplaced) : not_open;
 }
 
 }  // namespace pglz::toast

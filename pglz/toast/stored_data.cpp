@@ -21,8 +21,9 @@ void StoredData::open(const Header& header, const Source& source, std::size_t ch
   shortfall_ = surplus_ = {};
 }
 
-void StoredData::open_inline(const Header& header, const Source& datum) {
-  open(header, datum, default_chunk_size);
+void StoredData::open_inline(const Header& header, const Source& datum, const Options& options) {
+  const std::size_t chunk_size = options.chunks.chunk_size;
+  open(header, datum, chunk_size != 0 ? chunk_size : default_chunk_size);
   if (available_ < size_) shortfall_ = {Status::truncated_value, 0, datum.size()};
 }
 

@@ -15,7 +15,7 @@ class StoredData {
   // In all three, `header` must stay in place.
 
   /// The data follows the header in `datum`.
-  void open_inline(const Header& header, const Source& datum);
+  void open_inline(const Header& header, const Source& datum, const Options& options);
   /// Fails if `stored` contradicts the pointer.
   Result open_joined(const Header& pointer, const Source& stored, const Options& options);
   void open_chunks(const Header& pointer, const Options& options, const ChunkRules& rules);
@@ -36,6 +36,9 @@ class StoredData {
 
   /// The first offset from `offset` on at which a read may end without splitting a chunk.
   [[nodiscard]] std::size_t next_boundary(std::size_t offset) const;
+
+  /// Whether the data ends within a chunk, as only a value's last chunk does.
+  [[nodiscard]] bool ends_in_short_chunk() const { return (start_ + size_) % chunk_size_ != 0; }
 
   /// A failure if it is known, without fetching, that some of the data is lacking.
   [[nodiscard]] Result shortfall() const { return shortfall_; }

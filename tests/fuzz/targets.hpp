@@ -13,6 +13,7 @@ void fuzz_streaming(Choices choices);
 void fuzz_slice(Choices choices);
 void fuzz_index(Choices choices);
 void fuzz_toast(Choices choices);
+void fuzz_salvage(Choices choices);
 void fuzz_heap(Choices choices);
 void fuzz_value_input(Choices choices);
 void fuzz_copy_input(Choices choices);
@@ -30,6 +31,7 @@ inline constexpr Target targets[] = {
     {"slice", fuzz_slice},
     {"index", fuzz_index},
     {"toast", fuzz_toast},
+    {"salvage", fuzz_salvage},
     {"heap", fuzz_heap},
     {"value-input", fuzz_value_input},
     {"copy-input", fuzz_copy_input},

@@ -7,6 +7,11 @@ if(PGLZ_WITH_LZ4)
   target_compile_definitions(test_toast PRIVATE PGLZ_WITH_LZ4)
 endif()
 
+pglz_add_test(salvage salvage.cpp)
+target_link_libraries(test_salvage PRIVATE toast_values)
+add_executable(salvage-yield EXCLUDE_FROM_ALL salvage_yield.cpp)
+target_link_libraries(salvage-yield PRIVATE test_data)
+
 # Another machine's build can run its tests under an emulator, but has no libpq here.
 if(CMAKE_CROSSCOMPILING OR NOT CMAKE_SIZEOF_VOID_P EQUAL 8)
   return()

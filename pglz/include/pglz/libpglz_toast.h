@@ -165,6 +165,11 @@ LIBPGLZ_API libpglz_result libpglz_toast_reader_open_stored(libpglz_toast_reader
                                                             const libpglz_source* stored,
                                                             const libpglz_toast_options* options);
 
+/* The same for a value that is not compressed. */
+LIBPGLZ_API libpglz_result libpglz_toast_reader_open_plain(libpglz_toast_reader* reader,
+                                                           const libpglz_source* stored,
+                                                           const libpglz_toast_options* options);
+
 LIBPGLZ_API libpglz_toast_header libpglz_toast_reader_header(const libpglz_toast_reader* reader);
 
 /* The next two read part of the value, so damage elsewhere may go unnoticed. */
@@ -203,6 +208,42 @@ LIBPGLZ_API libpglz_result libpglz_toast_reader_stream(libpglz_toast_reader* rea
 
 /* Streams to the end, from wherever the stream has got to. It also reports LIBPGLZ_OVERSHOOT. */
 LIBPGLZ_API libpglz_result libpglz_toast_reader_validate(libpglz_toast_reader* reader);
+
+/* ---- Reading what is left of a value that has lost chunks ---- */
+
+typedef enum libpglz_toast_doubt {
+  LIBPGLZ_DOUBT_UNKNOWN = 0, /* Lost, or dependent on what is. Zeros stand for these bytes. */
+  LIBPGLZ_DOUBT_SUSPECT = 1, /* Decoded from a stream with damage whose place nothing tells. */
+  LIBPGLZ_DOUBT_UNPLACED = 2 /* One stretch of the value, whose place in it nothing tells. */
+} libpglz_toast_doubt;
+
+/* Either function may be null. Returning false gives LIBPGLZ_CANCELLED. */
+typedef struct libpglz_toast_salvage_sink {
+  /* Gets all the bytes, in order. */
+  bool (*write)(void* context, const void* bytes, size_t size);
+  /* Gets the ranges in doubt, in the order of their ends. There can be one for every few bytes. */
+  bool (*doubt)(void* context, size_t offset, size_t size, libpglz_toast_doubt doubt);
+  void* context;
+} libpglz_toast_salvage_sink;
+
+typedef struct libpglz_toast_salvage_report {
+  size_t known_size; /* These three add up to the raw size. */
+  size_t suspect_size;
+  size_t unknown_size;
+  size_t unplaced_count; /* The stretches that decode but can't be placed, */
+  size_t unplaced_size;  /* and their total size. */
+  size_t lost_chunks;
+  libpglz_result damage; /* Damage in the chunks that are left, if any showed. */
+} libpglz_toast_salvage_report;
+
+/* Gives `value` as many bytes as the raw size, and the ranges that are in doubt. `unplaced`, which
+ * may be null, gets the stretches that have no known place, one after another. It succeeds however
+ * much is lost, and `size` is the number of known bytes. A chunk is lost if it can't be read. In
+ * joined chunks it must keep its place, and the source must fail to read what touches it. */
+LIBPGLZ_API libpglz_result libpglz_toast_reader_salvage(libpglz_toast_reader* reader,
+                                                        const libpglz_toast_salvage_sink* value,
+                                                        const libpglz_toast_salvage_sink* unplaced,
+                                                        libpglz_toast_salvage_report* report);
 
 /* ---- Writing ---- */
 

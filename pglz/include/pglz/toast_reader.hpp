@@ -9,6 +9,7 @@
 #include "pglz/slice.hpp"
 #include "pglz/source.hpp"
 #include "pglz/toast.hpp"
+#include "pglz/toast_salvage.hpp"
 
 namespace pglz::toast {
 
@@ -53,6 +54,8 @@ class LIBPGLZ_API Reader {
   /// Opens the joined chunks of a compressed value whose pointer is lost, as inspect_stored() takes
   /// them. Nothing tells whether the last chunks are there, so no read relies on the stream's end.
   Result open_stored(const Source& stored, const Options& options = {}) noexcept;
+  /// Opens the joined chunks of a value that is not compressed, and whose pointer is lost.
+  Result open_plain(const Source& stored, const Options& options = {}) noexcept;
 
   /// Of the open value. After a failed open it has as much as inspect() fills in.
   [[nodiscard]] const Header& header() const noexcept;
@@ -91,6 +94,19 @@ class LIBPGLZ_API Reader {
   /// Streams to the end, from wherever stream() has got to. The result is that of read_all(),
   /// except that a last match that runs past the raw size is Status::overshoot.
   Result validate() noexcept;
+
+  // ---- Reading what is left of it ----
+
+  /// Gives `value` as many bytes as the raw size, with zeros for those that are unknown, and the
+  /// ranges that are in doubt. `unplaced` gets the stretches that have no known place, one after
+  /// another. It succeeds however much is lost, and `size` is the number of known bytes. It takes
+  /// under 400 KB of memory, and reads each chunk more than once.
+  ///
+  /// A chunk is lost if it can't be read. In joined chunks it must keep its place, and the Source
+  /// must fail to read any range that touches it. Without a pointer, the value's end is taken as
+  /// known only if its last chunk is shorter than the others.
+  Result salvage(const SalvageSink& value, SalvageReport& report,
+                 const SalvageSink& unplaced = {}) noexcept;
 
  private:
   OpenValue* value_ = nullptr;

@@ -38,6 +38,7 @@ struct SalvageReport {
   /// bytes as unknown.
   std::size_t unplaced_count = 0;
   std::size_t unplaced_size = 0;
+  /// Without a pointer, chunks that are lost from the end count as one at most.
   std::size_t lost_chunks = 0;
   /// Damage in the chunks that are left, if any showed. Its position is where it did.
   Result damage{};
