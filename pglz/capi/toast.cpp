@@ -117,12 +117,3 @@ libpglz_result libpglz_toast_store(const void* value, size_t raw_size, void* dst
   const pglz::Result result = toast::store({value, raw_size}, {dst, capacity}, stored, converted);
   return to_c(result, stored, header);
 }
-
-libpglz_result libpglz_toast_restore_page(const void* image, size_t image_size,
-                                          const libpglz_toast_page_image* header, void* page,
-                                          size_t page_size) {
-  if (header == nullptr) return {LIBPGLZ_INVALID_ARGUMENT, 0, 0};
-  const toast::PageImage fields{header->server_version, header->flags, header->hole_offset,
-                                header->hole_length};
-  return to_c(toast::restore_page({image, image_size}, fields, {page, page_size}));
-}

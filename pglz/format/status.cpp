@@ -68,6 +68,8 @@ const char* describe(Status status) noexcept {
       return "a tuple's place or header is invalid";
     case Status::column_mismatch:
       return "a tuple doesn't fit the columns' types";
+    case Status::damaged_zstd:
+      return "the zstd data is damaged";
   }
   return "unknown status";
 }

@@ -8,6 +8,9 @@
 namespace pglz::toast {
 
 bool supports(Method method) noexcept {
+#ifdef PGLZ_WITH_ZSTD
+  if (method == Method::zstd) return true;
+#endif
   return method == Method::none || method == Method::pglz ||
          (method == Method::lz4 && lz4::is_built_in());
 }

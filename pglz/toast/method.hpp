@@ -5,7 +5,8 @@
 
 namespace pglz::toast {
 
-/// Decodes all of `data`, whose raw size is `output.size()`, as pglz::decompress() does.
+/// Decodes all of `data`, whose raw size is `output.size()`, as pglz::decompress() does. The
+/// method is one that a datum can have.
 Result decode_whole(Method method, ConstBytes data, MutableBytes output);
 
 }  // namespace pglz::toast

@@ -22,8 +22,8 @@ show_help_if_asked() {
 # Debian's names, except that postgresql-server-dev stands for the package of the server's version.
 declare -A package_sets=(
   [build]="g++ cmake ninja-build pkg-config libxsimd-dev liblz4-dev libxxhash-dev libcli11-dev
-           nlohmann-json3-dev"
-  [test]="doctest-dev libbenchmark-dev libzstd-dev postgresql
+           nlohmann-json3-dev libzstd-dev"
+  [test]="doctest-dev libbenchmark-dev postgresql
           postgresql-server-dev python3 binutils git dpkg-dev file"
   [lint]="clang clang-format clang-tidy shellcheck flake8 mypy g++-aarch64-linux-gnu"
 )

@@ -113,6 +113,8 @@ void check_page_image(Choices& choices) {
   const auto [result, page] = read_twice(
       page_size, [&](Buffer& output) { return toast::restore_page(image, header, output); });
   ENSURE(page.size() == (result ? page_size : 0));
+  toast::ImageHeader parsed;
+  ENSURE(toast::read_image_header(image, header.server_version, parsed).size <= image.size());
 }
 
 }  // namespace

@@ -68,6 +68,7 @@ static_assert(offsetof(libpglz_toast_page_image, hole_length) == 16);
 static_assert(sizeof(libpglz_toast_salvage_sink) == 24 && sizeof(pglz::toast::SalvageSink) == 24);
 static_assert(sizeof(libpglz_toast_salvage_report) == 72);
 static_assert(sizeof(pglz::toast::SalvageReport) == 72);
+static_assert(sizeof(libpglz_toast_image_header) == 40 && sizeof(pglz::toast::ImageHeader) == 40);
 static_assert(sizeof(libpglz_heap_format) == 24 && sizeof(pglz::heap::Format) == 24);
 static_assert(sizeof(libpglz_heap_tuple) == 40 && sizeof(pglz::heap::Tuple) == 40);
 static_assert(sizeof(libpglz_heap_chunk) == 32 && sizeof(pglz::heap::Chunk) == 32);

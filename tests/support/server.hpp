@@ -51,7 +51,8 @@ inline std::string ask(const std::string& expression) {
 }
 
 inline bool server_offers(const std::string& setting, const std::string& value) {
-  return ask("SELECT '" + value + "' = ANY (enumvals) FROM pg_settings WHERE name = '" + setting +
+  return ask("SELECT '" + value +
+             "' = ANY (coalesce(enumvals, '{}')) FROM pg_settings WHERE name = '" + setting +
              "'") == "true";
 }
 

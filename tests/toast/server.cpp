@@ -2,6 +2,7 @@
 #include <doctest/doctest.h>
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <set>
 
@@ -136,7 +137,7 @@ Buffer wal_of(const std::string& statement) {
 }
 
 /// Restores the image in the first heap record, which must refer to one block only.
-Result restore_heap_page(const Buffer& records, bool compressed, MutableBytes page) {
+Result restore_heap_page(const Buffer& records, toast::Method method, MutableBytes page) {
   constexpr std::size_t manager_at = 17;
   constexpr std::uint8_t heap_manager = 10;
   constexpr std::size_t image_header_at = 28;
@@ -147,14 +148,19 @@ Result restore_heap_page(const Buffer& records, bool compressed, MutableBytes pa
     at += (field<std::uint32_t>(records, at) + std::size_t{7}) / 8 * 8;
   }
   const std::size_t image_end = at + field<std::uint32_t>(records, at) - insert_data_size;
-  at += image_header_at;
-  const std::size_t image_size = field<std::uint16_t>(records, at);
-  const toast::PageImage header{
-      .server_version = PQserverVersion(connection()) / 10000,
-      .flags = field<std::uint8_t>(records, at + 4),
-      .hole_offset = field<std::uint16_t>(records, at + 2),
-      .hole_length = compressed ? field<std::uint16_t>(records, at + 5) : std::size_t{0}};
-  return toast::restore_page(ConstBytes(records).first(image_end).last(image_size), header, page);
+  toast::ImageHeader header;
+  const Result read =
+      toast::read_image_header(ConstBytes(records).subspan(at + image_header_at),
+                               PQserverVersion(connection()), header, toast::native_byte_order);
+  REQUIRE(read);
+  CHECK(header.method == method);
+  CHECK(header.apply);
+  // The file's identity and the block's number follow, and then two bytes on the record's own data.
+  constexpr std::size_t later_headers_size = 12 + 4 + 2;
+  const std::size_t image_at = at + image_header_at + read.size + later_headers_size;
+  CHECK(image_at + header.image_size == image_end);
+  return toast::restore_page(ConstBytes(records).subspan(image_at, header.image_size),
+                             header.fields, page);
 }
 
 TEST_CASE("the images in the server's WAL give its pages") {
@@ -163,14 +169,18 @@ TEST_CASE("the images in the server's WAL give its pages") {
   query(
       "CREATE TABLE w WITH (autovacuum_enabled = off) AS"
       " SELECT 'row number ' || i AS v FROM generate_series(1, 90) i");
-  for (const std::string method : {"off", "pglz", "lz4", "zstd"}) {
-    CAPTURE(method);
-    if (!server_offers("wal_compression", method)) continue;
-    query("SET wal_compression = " + method);
+  using enum toast::Method;
+  const bool names_methods = server_offers("wal_compression", "pglz");
+  for (const toast::Method method : {none, pglz, lz4, zstd}) {
+    const std::string name =
+        std::array{"off", names_methods ? "pglz" : "on", "lz4", "zstd"}[static_cast<int>(method)];
+    CAPTURE(name);
+    if (method > pglz && !server_offers("wal_compression", name)) continue;
+    query("SET wal_compression = " + name);
     Buffer page(8192, 0xee);
     const Result result =
-        restore_heap_page(wal_of("INSERT INTO w VALUES ('one more')"), method != "off", page);
-    if (method == "zstd" || (method == "lz4" && !toast::supports(toast::Method::lz4))) {
+        restore_heap_page(wal_of("INSERT INTO w VALUES ('one more')"), method, page);
+    if (!toast::supports(method)) {
       CHECK(result.status == Status::unsupported);
       continue;
     }

@@ -1,6 +1,7 @@
 // WAL page images.
 #include <doctest/doctest.h>
 
+#include "pglz/libpglz_toast.h"
 #include "pglz/toast.hpp"
 #include "support/files.hpp"
 #include "support/reference.hpp"
@@ -51,7 +52,8 @@ TEST_CASE("a server's page image") {
   }
   SUBCASE("is refused if its header is wrong") {
     CHECK(status({0, 0x07, hole_offset, hole_length}) == Status::invalid_argument);
-    CHECK(status({15, 0x13, hole_offset, hole_length}) == Status::unsupported);
+    CHECK(status({15, 0x13, hole_offset, hole_length}) ==
+          (toast::supports(toast::Method::zstd) ? Status::damaged_zstd : Status::unsupported));
     CHECK(status({15, 0x27, hole_offset, hole_length}) == Status::unsupported);
     CHECK(status({14, 0x09, hole_offset, hole_length}) == Status::unsupported);
     CHECK(status({15, 0x0f, hole_offset, hole_length}) == Status::bad_header);
@@ -63,6 +65,50 @@ TEST_CASE("a server's page image") {
     CHECK(status({15, 0x07, hole_offset, SIZE_MAX}) == Status::bad_header);
     CHECK(status({15, 0x07, hole_offset, hole_length - 1}) == Status::truncated_stream);
   }
+}
+
+TEST_CASE("an image's header is read under both flag layouts, in either byte order") {
+  toast::ImageHeader header;
+  const auto read = [&](std::string_view hex, int version) {
+    return toast::read_image_header(from_hex(hex), version, header);
+  };
+  CHECK(read("c6030c01038c13", 14) == Result{Status::ok, 7});
+  CHECK((header.method == toast::Method::pglz && !header.apply && header.image_size == 966));
+  CHECK((header.fields.hole_offset == hole_offset && header.fields.hole_length == hole_length));
+  CHECK(read("c6030c01038c13", 15) == Result{Status::ok, 5});
+  CHECK((header.method == toast::Method::none && header.apply));
+  CHECK(read("c603000012", 190000) == Result{Status::ok, 5});
+  CHECK(header.method == toast::Method::zstd);
+
+  CHECK(read("c6030c01", 15) == Result{Status::truncated_value, 0, 4});
+  CHECK(read("c6030c01078c", 15) == Result{Status::truncated_value, 0, 6});
+  CHECK(read("c6030c01070000", 15) == Result{Status::bad_header, 0, 5});
+  CHECK(read("c6030c0106", 15) == Result{Status::bad_header, 0, 2});
+  CHECK(read("c60300000c", 15) == Result{Status::bad_header, 0, 4});
+  CHECK(read("c603000010", 14) == Result{Status::unsupported, 0, 4});
+  CHECK(read("c603000000", 0).status == Status::invalid_argument);
+
+  const Buffer big = from_hex("03c6010c07138c");
+  const Buffer image = read_file(corpus_path("samples/wal_fpi_pglz.image"));
+  libpglz_toast_image_header parsed;
+  REQUIRE(libpglz_toast_read_image_header(big.data(), 7, 15, LIBPGLZ_BIG_ENDIAN, &parsed).size ==
+          7);
+  CHECK(
+      (parsed.method == LIBPGLZ_METHOD_PGLZ && parsed.apply && parsed.image_size == image.size()));
+  Buffer page(page_size);
+  libpglz_toast_restore_page(image.data(), image.size(), &parsed.fields, page.data(), page_size);
+  CHECK(page == read_file(corpus_path("samples/wal_fpi_pglz.plain")));
+}
+
+TEST_CASE("a zstd image must fill the page but for its hole") {
+  if (!toast::supports(toast::Method::zstd)) return;
+  // A frame of one block, which repeats "x" 200 times.
+  const Buffer image = from_hex("28b52ffd20c843060078");
+  Buffer page(200, 'x');
+  page.insert(page.begin() + 24, 56, 0);
+  CHECK(restore(image, {15, 0x13, 24, 56}, page));
+  CHECK(restore(image, {15, 0x13, 24, 55}, page).status == Status::damaged_zstd);
+  CHECK(restore(image, {15, 0x13, 24, 57}, page).status == Status::damaged_zstd);
 }
 
 TEST_CASE("a page may have any size, and no hole or one at its end") {

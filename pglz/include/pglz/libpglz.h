@@ -65,7 +65,10 @@ typedef enum libpglz_status {
   LIBPGLZ_TORN_PAGE = 83,
   LIBPGLZ_WRONG_CHECKSUM = 84,
   LIBPGLZ_DAMAGED_TUPLE = 85,
-  LIBPGLZ_COLUMN_MISMATCH = 86
+  LIBPGLZ_COLUMN_MISMATCH = 86,
+
+  /* WAL page images. */
+  LIBPGLZ_DAMAGED_ZSTD = 88
 } libpglz_status;
 
 typedef struct libpglz_result {

@@ -36,7 +36,8 @@ typedef enum libpglz_toast_form {
 typedef enum libpglz_toast_method {
   LIBPGLZ_METHOD_NONE = 0,
   LIBPGLZ_METHOD_PGLZ = 1,
-  LIBPGLZ_METHOD_LZ4 = 2
+  LIBPGLZ_METHOD_LZ4 = 2,
+  LIBPGLZ_METHOD_ZSTD = 3 /* Only of WAL page images. */
 } libpglz_toast_method;
 
 typedef struct libpglz_toast_header {
@@ -296,8 +297,22 @@ typedef struct libpglz_toast_page_image {
   size_t hole_length; /* Only a compressed image with a hole records this. Else it may be 0. */
 } libpglz_toast_page_image;
 
-/* Restores the page with its hole zeroed. After a failure `size` is 0. Images compressed with zstd
- * are LIBPGLZ_UNSUPPORTED. */
+/* What a WAL record says of a block's image. */
+typedef struct libpglz_toast_image_header {
+  libpglz_toast_page_image fields;
+  size_t image_size; /* Of the image in the record. */
+  libpglz_toast_method method;
+  bool apply; /* Whether recovery restores the page from it. */
+} libpglz_toast_image_header;
+
+/* Reads the image header that follows the 4-byte header of each block that has an image. `size` is
+ * its own size, 5 or 7. A method that this build lacks is no failure here. */
+LIBPGLZ_API libpglz_result libpglz_toast_read_image_header(const void* bytes, size_t size,
+                                                           int server_version,
+                                                           libpglz_toast_byte_order byte_order,
+                                                           libpglz_toast_image_header* header);
+
+/* Restores the page with its hole zeroed. After a failure `size` is 0. Only libzstd allocates. */
 LIBPGLZ_API libpglz_result libpglz_toast_restore_page(const void* image, size_t image_size,
                                                       const libpglz_toast_page_image* header,
                                                       void* page, size_t page_size);

@@ -51,6 +51,9 @@ enum class Status : int {
   wrong_checksum = 84,
   damaged_tuple = 85,
   column_mismatch = 86,  ///< A tuple doesn't fit the types of its columns.
+
+  // WAL page images.
+  damaged_zstd = 88,
 };
 
 /// Whether the fault is one that shows only when a stream ends, since its sizes don't add up. The

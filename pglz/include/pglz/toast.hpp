@@ -40,7 +40,8 @@ enum class Form : int {
   external = 3,     ///< A pointer to chunks, which may or may not be compressed.
 };
 
-enum class Method : int { none = 0, pglz = 1, lz4 = 2 };
+/// Only a WAL page image can have zstd.
+enum class Method : int { none = 0, pglz = 1, lz4 = 2, zstd = 3 };
 
 struct Header {
   Form form = Form::plain;
@@ -181,8 +182,24 @@ struct PageImage {
   std::size_t hole_length = 0;
 };
 
+/// What a WAL record says of a block's image.
+struct ImageHeader {
+  PageImage fields{};
+  /// Of the image in the record.
+  std::size_t image_size = 0;
+  Method method = Method::none;
+  /// Whether recovery restores the page from it. If not, it is there only to be compared.
+  bool apply = false;
+};
+
+/// Reads the image header at the start of `bytes`. In a record it follows the 4-byte header of each
+/// block that has an image. `size` is its own size, 5 or 7. A method that this build lacks is no
+/// failure here.
+LIBPGLZ_API Result read_image_header(ConstBytes bytes, int server_version, ImageHeader& header,
+                                     ByteOrder byte_order = ByteOrder::little) noexcept;
+
 /// Restores the page, whose size is `page.size()`, with its hole zeroed. After a failure `size` is
-/// 0. Images compressed with zstd are Status::unsupported.
+/// 0. Only libzstd allocates.
 LIBPGLZ_API Result restore_page(ConstBytes image, const PageImage& header,
                                 MutableBytes page) noexcept;
 
