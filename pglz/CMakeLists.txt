@@ -71,6 +71,7 @@ add_subdirectory(encode)
 add_subdirectory(slice)
 add_subdirectory(toast)
 add_subdirectory(heap)
+add_subdirectory(jsonb)
 add_subdirectory(capi)
 
 option(PGLZ_POSTGRES "Build the PostgreSQL extension" OFF)

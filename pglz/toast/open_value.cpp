@@ -111,7 +111,9 @@ Result OpenValue::read(std::size_t offset, MutableBytes output, ReadOptions opti
   last_read_end_ = offset + output.size();
 
   Result result;
-  if (const ConstBytes decoded = decoded_prefix(); last_read_end_ <= decoded.size()) {
+  if (output.size() == header_.raw_size) {
+    result = read_all(output, options.cancel);
+  } else if (const ConstBytes decoded = decoded_prefix(); last_read_end_ <= decoded.size()) {
     std::copy_n(decoded.data() + offset, output.size(), output.begin());
   } else if (header_.method == Method::none) {
     result = data_.read(offset, output);
@@ -153,19 +155,19 @@ ConstBytes OpenValue::decoded_prefix() const {
   return {prefix_.data() + plain_header_size, prefix_pass_.produced()};
 }
 
-Result OpenValue::extend_prefix(std::size_t size) {
+Result OpenValue::extend_prefix(std::size_t size, Cancel stop) {
   const std::size_t decoded = prefix_pass_.produced();
   const std::size_t end = prefix_pass_.next_stop(size);
   const std::size_t room = header_.raw_size <= small_value ? header_.raw_size : end;
   const ConstBytes kept(prefix_.data(), decoded == 0 ? 0 : plain_header_size + decoded);
   if (!prefix_.reserve(plain_header_size + room, kept)) return {Status::out_of_memory, decoded};
-  return prefix_pass_.advance({prefix_.data() + plain_header_size, end}, 0, cancel);
+  return prefix_pass_.advance({prefix_.data() + plain_header_size, end}, 0, stop);
 }
 
 Result OpenValue::prefix(std::size_t size, ConstBytes& bytes) {
   size = std::min(size, header_.raw_size);
   Result result;
-  if (decoded_prefix().size() < size) result = extend_prefix(size);
+  if (decoded_prefix().size() < size) result = extend_prefix(size, cancel);
   bytes = decoded_prefix();
   if (bytes.size() >= size && is_damage(result.status)) result = {};
   result.size = bytes.size();
@@ -174,7 +176,7 @@ Result OpenValue::prefix(std::size_t size, ConstBytes& bytes) {
 
 Result OpenValue::detoast(ConstBytes& datum) {
   datum = {};
-  const Result result = extend_prefix(header_.raw_size);
+  const Result result = extend_prefix(header_.raw_size, cancel);
   if (!result) return result;
   const std::size_t datum_size = plain_header_size + header_.raw_size;
   store_word(prefix_.data(), size_word(datum_size, byte_order_), byte_order_);
@@ -182,15 +184,15 @@ Result OpenValue::detoast(ConstBytes& datum) {
   return result;
 }
 
-Result OpenValue::read_all(MutableBytes output) {
+Result OpenValue::read_all(MutableBytes output, Cancel stop) {
   if (output.size() < header_.raw_size) return {Status::output_too_small};
   if (prefix_pass_.produced() != 0) {
-    const Result result = extend_prefix(header_.raw_size);
+    const Result result = extend_prefix(header_.raw_size, stop);
     std::copy_n(prefix_.data() + plain_header_size, result.size, output.begin());
     return result;
   }
   // The pass is only borrowed: its output is not kept.
-  const Result result = prefix_pass_.advance(output.first(header_.raw_size), 0, cancel);
+  const Result result = prefix_pass_.advance(output.first(header_.raw_size), 0, stop);
   prefix_pass_.restart();
   return result;
 }
@@ -229,9 +231,11 @@ Result OpenValue::stream(std::size_t offset, ConstBytes& piece, std::size_t limi
 }
 
 Result OpenValue::validate() {
+  const bool has_all = prefix_pass_.produced() == header_.raw_size;
   ConstBytes none;
-  const Result result = stream(header_.raw_size, none, unknown_size, cancel);
-  if (!result || !stream_pass_.overshot()) return result;
+  const Result result = has_all ? extend_prefix(header_.raw_size, cancel)
+                                : stream(header_.raw_size, none, unknown_size, cancel);
+  if (!result || !(has_all ? prefix_pass_ : stream_pass_).overshot()) return result;
   return {Status::overshoot, result.size, data_.start() + data_.size()};
 }
 

@@ -28,7 +28,7 @@ class OpenValue {
 
   Result read(std::size_t offset, MutableBytes output, ReadOptions options);
   Result prefix(std::size_t size, ConstBytes& bytes);
-  Result read_all(MutableBytes output);
+  Result read_all(MutableBytes output, Cancel stop);
   Result detoast(ConstBytes& datum);
   Result stream(std::size_t offset, ConstBytes& piece, std::size_t limit, Cancel stop);
   Result validate();
@@ -42,7 +42,7 @@ class OpenValue {
   Result finish_opening(const Options& options);
   Result seek(std::size_t offset, MutableBytes output, ReadOptions options);
   Result copy_from_stream(std::size_t offset, MutableBytes output, Cancel stop);
-  Result extend_prefix(std::size_t size);
+  Result extend_prefix(std::size_t size, Cancel stop);
   Result extend_stream(std::size_t wanted, Cancel stop);
   [[nodiscard]] ConstBytes decoded_prefix() const;
   [[nodiscard]] std::size_t size_from(std::size_t offset, std::size_t limit) const {

@@ -5,8 +5,13 @@
 namespace pglz::toast {
 namespace {
 
+Result open(OpenValue& value, ConstBytes datum, const Options& options) {
+  value.rules.refuse_surplus = false;  // These functions promise to ignore what wasn't asked for.
+  return value.open(datum, nullptr, options);
+}
+
 Result read_all(OpenValue& value, MutableBytes output) {
-  Result result = value.read_all(output);
+  Result result = value.read_all(output, {});
   // liblz4 doesn't tell damage that shows only at the end from any other.
   if (result.status == Status::damaged_lz4) result.size = 0;
   return result;
@@ -16,8 +21,7 @@ Result read_all(OpenValue& value, MutableBytes output) {
 
 Result decompress(ConstBytes datum, MutableBytes output, const Options& options) noexcept {
   OpenValue value({});
-  value.rules.refuse_surplus = false;  // These functions promise to ignore what wasn't asked for.
-  const Result opened = value.open(datum, nullptr, options);
+  const Result opened = open(value, datum, options);
   return opened ? read_all(value, output) : opened;
 }
 
@@ -30,14 +34,14 @@ Result decompress_stored(ConstBytes stored, MutableBytes output, const Options& 
 Result decompress_slice(ConstBytes datum, std::size_t offset, MutableBytes output,
                         const Options& options, const ReadOptions& read) noexcept {
   OpenValue value({});
-  const Result opened = value.open(datum, nullptr, options);
+  const Result opened = open(value, datum, options);
   return opened ? value.read(offset, output, read) : opened;
 }
 
 Result decompress_suffix(ConstBytes datum, MutableBytes output, const Options& options,
                          const ReadOptions& read) noexcept {
   OpenValue value({});
-  const Result opened = value.open(datum, nullptr, options);
+  const Result opened = open(value, datum, options);
   if (!opened) return opened;
   return value.read(locate(from_end(output.size()), from_end(0), opened.size).offset, output, read);
 }

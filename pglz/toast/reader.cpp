@@ -82,7 +82,7 @@ Result Reader::prefix(std::size_t size, ConstBytes& bytes) noexcept {
 }
 
 Result Reader::read_all(MutableBytes output) noexcept {
-  return is_open(value_) ? value_->read_all(output) : not_open;
+  return is_open(value_) ? value_->read_all(output, value_->cancel) : not_open;
 }
 
 Result Reader::detoast(ConstBytes& datum) noexcept {

@@ -2,7 +2,7 @@ if(NOT TARGET command_workspace)
   return()
 endif()
 
-add_library(fuzz_targets STATIC command_input.cpp decode.cpp round_trip.cpp slice.cpp
+add_library(fuzz_targets STATIC command_input.cpp decode.cpp jsonb.cpp round_trip.cpp slice.cpp
   stream_recipe.cpp toast.cpp)
 target_sources(fuzz_targets PRIVATE heap.cpp salvage.cpp)
 target_include_directories(fuzz_targets SYSTEM PRIVATE "${XXHASH_INCLUDE_DIR}")

@@ -15,6 +15,7 @@ void fuzz_index(Choices choices);
 void fuzz_toast(Choices choices);
 void fuzz_salvage(Choices choices);
 void fuzz_heap(Choices choices);
+void fuzz_jsonb(Choices choices);
 void fuzz_value_input(Choices choices);
 void fuzz_copy_input(Choices choices);
 void fuzz_round_trip(Choices choices, Level level);
@@ -33,6 +34,7 @@ inline constexpr Target targets[] = {
     {"toast", fuzz_toast},
     {"salvage", fuzz_salvage},
     {"heap", fuzz_heap},
+    {"jsonb", fuzz_jsonb},
     {"value-input", fuzz_value_input},
     {"copy-input", fuzz_copy_input},
     {"fast", [](Choices choices) { fuzz_round_trip(choices, Level::fast); }},

@@ -4,6 +4,7 @@
 #include "fuzz/stream_recipe.hpp"
 #include "fuzz/targets.hpp"
 #include "pglz/decode.hpp"
+#include "pglz/toast_reader.hpp"
 #include "support/ranges.hpp"
 
 namespace pglz::fuzz {
@@ -63,6 +64,32 @@ struct Table {
   ConstBytes stored;
 };
 
+/// Reading in steps comes to what reading in one call did.
+void check_reader(ConstBytes datum, const toast::Options& options, std::size_t offset,
+                  std::size_t length, const Result& whole, const Buffer& value) {
+  toast::Reader reader;
+  if (!reader.open(datum, options)) return ENSURE(!whole);
+  const auto agrees = [&](std::size_t at, ConstBytes bytes) {
+    return !whole || test::same_bytes(bytes, ConstBytes(value).subspan(at, bytes.size()));
+  };
+  ConstBytes bytes;
+  for (const std::size_t size : {length, offset}) {
+    const Result result = reader.prefix(size, bytes);
+    ENSURE((result || !whole) && agrees(0, bytes));
+  }
+  const Result detoasted = reader.detoast(bytes);
+  // Only a reader minds a chunk beyond the last.
+  if (detoasted.status == Status::surplus_chunk) return;
+  ENSURE(!detoasted == !whole && (!whole || agrees(0, bytes.subspan(toast::plain_header_size))));
+
+  Result streamed;
+  for (std::size_t at = 0; (streamed = reader.stream(at, bytes, length + 64)) && !bytes.empty();
+       at += bytes.size()) {
+    ENSURE(agrees(at, bytes));
+  }
+  ENSURE(!streamed == !whole);
+}
+
 void check_datum(ConstBytes datum, const toast::Options& options, std::size_t offset,
                  std::size_t length) {
   toast::Header header;
@@ -79,6 +106,7 @@ void check_datum(ConstBytes datum, const toast::Options& options, std::size_t of
   const auto [ended, suffix] = read_twice(
       length, [&](Buffer& output) { return toast::decompress_suffix(datum, output, options); });
   if (!inspected) return ENSURE(whole == inspected && sliced == inspected && ended == inspected);
+  check_reader(datum, options, offset, length, whole, value);
   if (!whole) return;
 
   ENSURE(value.size() == header.raw_size);

@@ -9,6 +9,7 @@
 #include "pglz/encode.hpp"
 #include "pglz/heap.hpp"
 #include "pglz/index.hpp"
+#include "pglz/jsonb.hpp"
 #include "pglz/runtime.hpp"
 #include "pglz/slice.hpp"
 #include "pglz/stream.hpp"

@@ -64,8 +64,8 @@ class LIBPGLZ_API Reader {
   // ---- Reading part of the value. Damage elsewhere may go unnoticed. ----
 
   /// Reads up to `output.size()` bytes from `offset` on, with as little fetching and decoding as it
-  /// can. A read that starts where the last one ended goes on from there. `options.raw_size` is
-  /// ignored. After a failure `size` is 0.
+  /// can. A read that starts where the last one ended goes on from there, and one of the whole
+  /// value is read_all(). `options.raw_size` is ignored. After a failure `size` is 0.
   Result read(std::size_t offset, MutableBytes output, const ReadOptions& options = {}) noexcept;
 
   /// Decodes at least the first `size` bytes, or all if there are fewer, and sets `bytes` to all

@@ -1,0 +1,1 @@
+target_sources(pglz_objects PRIVATE lookup.cpp number.cpp validate.cpp)

@@ -1,0 +1,2 @@
+pglz_add_test(jsonb structure.cpp)
+target_link_libraries(test_jsonb PRIVATE toast_values)
