@@ -6,11 +6,13 @@
 
 namespace pglz::encode {
 
-extern constinit const GreedyKernel word_greedy_kernel = greedy_kernel<simd::WordCompare>;
-extern constinit const GreedyKernel baseline_greedy_kernel = greedy_kernel<simd::BaselineCompare>;
-
 const GreedyKernel& active_greedy_kernel() {
-  return simd::active_kernel().encoder;
+  const simd::Comparer comparer = simd::active_kernel().comparer;
+#if defined(PGLZ_X86_KERNELS)
+  if (comparer == simd::Comparer::avx2) return avx2_greedy_kernel;
+#endif
+  return comparer == simd::Comparer::word ? greedy_kernel<simd::WordCompare>
+                                          : greedy_kernel<simd::BaselineCompare>;
 }
 
 }  // namespace pglz::encode

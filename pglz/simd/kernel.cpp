@@ -13,22 +13,19 @@ namespace decode {
 extern const KernelFunctions careful_kernel, portable_kernel, ssse3_kernel, avx2_kernel,
     neon_kernel;
 }
-namespace encode {
-extern const GreedyKernel word_greedy_kernel, baseline_greedy_kernel, avx2_greedy_kernel;
-}
 
 namespace simd {
 namespace {
 
 /// Slowest first. A kernel is offered only if the CPU also runs all before it.
 constexpr std::array all_kernels = {
-    Kernel{"careful", any_cpu, decode::careful_kernel, encode::word_greedy_kernel},
-    Kernel{"portable", any_cpu, decode::portable_kernel, encode::word_greedy_kernel},
+    Kernel{"careful", any_cpu, decode::careful_kernel, Comparer::word},
+    Kernel{"portable", any_cpu, decode::portable_kernel, Comparer::word},
 #if defined(PGLZ_X86_KERNELS)
-    Kernel{"ssse3", has_ssse3, decode::ssse3_kernel, encode::baseline_greedy_kernel},
-    Kernel{"avx2", has_avx2, decode::avx2_kernel, encode::avx2_greedy_kernel},
+    Kernel{"ssse3", has_ssse3, decode::ssse3_kernel, Comparer::baseline},
+    Kernel{"avx2", has_avx2, decode::avx2_kernel, Comparer::avx2},
 #elif defined(PGLZ_NEON_KERNEL)
-    Kernel{"neon", any_cpu, decode::neon_kernel, encode::baseline_greedy_kernel},
+    Kernel{"neon", any_cpu, decode::neon_kernel, Comparer::baseline},
 #endif
 };
 

@@ -9,17 +9,18 @@
 namespace pglz::decode {
 struct KernelFunctions;
 }
-namespace pglz::encode {
-struct GreedyKernel;
-}
 
 namespace pglz::simd {
+
+/// How the compressor compares bytes. A kernel only names it, so that a program that never
+/// compresses doesn't link the compressor.
+enum class Comparer { word, baseline, avx2 };
 
 struct Kernel {
   const char* name;
   CpuTraits needs;
   const decode::KernelFunctions& decoder;
-  const encode::GreedyKernel& encoder;
+  Comparer comparer;
 };
 
 /// Null until the first use.
