@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "pglz/pglz.hpp"
+#include "support/files.hpp"
 #include "toast/values.hpp"
 
 extern "C" int print_value(FILE* out, const void* stream, size_t size, char* buffer,
@@ -152,6 +153,30 @@ TEST_CASE_FIXTURE(Value, "toast: writing") {
   CHECK(pglz::toast::decompress_stored(
       {&output[header.datum_size], result.size - header.datum_size}, copy));
   CHECK(copy == text);
+}
+
+TEST_CASE("recovery: salvaging") {
+  pglz::test::StoredValue sample = pglz::test::sample("external_raw_bytea");
+  sample.chunks.pop_back();
+  pglz::toast::Reader reader;
+  REQUIRE(reader.open(sample.datum, sample.options()));
+#include "examples/recovery-1.inc"
+  CHECK_EQ(result.size, 2 * 1996);
+  std::fill(sample.plain.begin() + 2 * 1996, sample.plain.end(), 0);
+  CHECK(same_bytes(value, sample.plain));
+}
+
+TEST_CASE("recovery: reading a table's file") {
+  const Buffer bytes = pglz::test::read_file(pglz::test::corpus_path("tables/s390x.toast"));
+  const pglz::ConstBytes file = bytes;
+  std::vector<std::size_t> numbers;
+  const auto keep = [&](const pglz::heap::Chunk& chunk, pglz::heap::State /*state*/) {
+    numbers.push_back(chunk.number);
+  };
+  [&] {
+#include "examples/recovery-2.inc"
+  }();
+  CHECK(numbers == std::vector<std::size_t>{0, 1});
 }
 
 }  // namespace
