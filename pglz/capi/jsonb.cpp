@@ -23,13 +23,14 @@ libpglz_result to_c(const pglz::Result& result, const jsonb::Node& node,
   return to_c(result);
 }
 
-struct TextCheck {
-  bool (*accept)(void* context, const char* text, size_t size);
+struct TextCallback {
+  bool (*function)(void* context, const char* text, size_t size);
   void* context;
 
   static bool call(void* self, pglz::ConstBytes text) {
-    const auto& check = *static_cast<const TextCheck*>(self);
-    return check.accept(check.context, reinterpret_cast<const char*>(text.data()), text.size());
+    const auto& callback = *static_cast<const TextCallback*>(self);
+    return callback.function(callback.context, reinterpret_cast<const char*>(text.data()),
+                             text.size());
   }
 };
 
@@ -40,10 +41,20 @@ libpglz_result libpglz_jsonb_validate(const void* value, size_t size,
                                       bool (*accept_text)(void* context, const char* text,
                                                           size_t size),
                                       void* context, const libpglz_cancel* cancel) {
-  TextCheck check{accept_text, context};
+  TextCallback check{accept_text, context};
   return to_c(jsonb::validate({value, size}, from_c_enum<pglz::toast::ByteOrder>(byte_order),
-                              {max_depth, accept_text != nullptr ? TextCheck::call : nullptr,
+                              {max_depth, accept_text != nullptr ? TextCallback::call : nullptr,
                                &check, pglz::capi::from_c(cancel)}));
+}
+
+libpglz_result libpglz_jsonb_print(const void* value, size_t size,
+                                   libpglz_toast_byte_order byte_order,
+                                   bool (*write)(void* context, const char* text, size_t size),
+                                   void* context) {
+  TextCallback callback{write, context};
+  return to_c(jsonb::print({value, size},
+                           {write != nullptr ? TextCallback::call : nullptr, &callback},
+                           from_c_enum<pglz::toast::ByteOrder>(byte_order)));
 }
 
 libpglz_result libpglz_jsonb_root(libpglz_toast_reader* reader, libpglz_jsonb_node* found) {

@@ -61,14 +61,14 @@ class TextWriter {
 
   [[nodiscard]] bool drains() const { return drain_ != nullptr; }
   /// Of all that has been put.
-  [[nodiscard]] std::size_t size() const { return size_; }
+  [[nodiscard]] std::uint64_t size() const { return size_; }
 
  private:
   MutableBytes buffer_;
   Drain drain_;
   void* context_;
   std::size_t used_ = 0;
-  std::size_t size_ = 0;
+  std::uint64_t size_ = 0;
 };
 
 }  // namespace pglz::format

@@ -143,7 +143,8 @@ Result print_field(const Field& field, const Type& type, const Format& format,
   }
   TextWriter text(output);
   if (!print_value(bytes, type.kind, format.byte_order, text)) return {Status::column_mismatch};
-  return {text.size() <= output.size() ? Status::ok : Status::output_too_small, text.size()};
+  const auto size = static_cast<std::size_t>(text.size());
+  return {size <= output.size() ? Status::ok : Status::output_too_small, size};
 }
 
 }  // namespace pglz::heap

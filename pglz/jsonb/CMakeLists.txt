@@ -1,1 +1,1 @@
-target_sources(pglz_objects PRIVATE lookup.cpp number.cpp validate.cpp)
+target_sources(pglz_objects PRIVATE lookup.cpp print.cpp validate.cpp)

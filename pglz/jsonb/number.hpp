@@ -1,28 +1,21 @@
 // The numeric datums that jsonb keeps its numbers in.
 #pragma once
 
-#include <cstddef>
+#include <optional>
 
-#include "pglz/toast.hpp"
+#include "toast/numeric.hpp"
 
 namespace pglz::jsonb {
 
-/// A number is the sum of digit(i) * 10000^(weight - i), shown with `scale` decimals.
-struct Number {
-  static constexpr unsigned base = 10000;
-  static constexpr std::size_t digit_size = 2;
-
-  bool negative = false;
-  int weight = 0;
-  unsigned scale = 0;
-  ConstBytes digits;
-  toast::ByteOrder order = toast::ByteOrder::little;
-
-  [[nodiscard]] std::size_t digit_count() const { return digits.size() / digit_size; }
-  [[nodiscard]] unsigned digit(std::size_t index) const;
-};
-
-/// False unless `datum` is exactly one numeric that prints as a JSON number.
-bool parse_number(ConstBytes datum, toast::ByteOrder order, Number& number);
+/// Nothing unless `datum` is exactly one numeric that prints as a JSON number.
+inline std::optional<toast::Numeric> read_number(ConstBytes datum, toast::ByteOrder order) {
+  toast::Header header;
+  if (!toast::inspect(datum, header, {.byte_order = order}) || header.datum_size != datum.size() ||
+      header.method != toast::Method::none || header.form == toast::Form::external) {
+    return {};
+  }
+  const auto number = toast::Numeric::read(datum.subspan(header.header_size), order);
+  return number && number->is_json_number() ? number : std::nullopt;
+}
 
 }  // namespace pglz::jsonb

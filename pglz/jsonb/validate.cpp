@@ -1,12 +1,11 @@
 // Validation visits the children of each container in their stored order, and goes into a nested
 // container where it meets one. Children lie back to back, so each byte is looked at about once.
 #include <algorithm>
-#include <array>
 #include <cstring>
 
 #include "jsonb/layout.hpp"
 #include "jsonb/number.hpp"
-#include "toast/growing_buffer.hpp"
+#include "jsonb/stack.hpp"
 
 namespace pglz::jsonb {
 namespace {
@@ -21,38 +20,6 @@ struct Visit {
   std::uint32_t next_child;
   /// Where that child starts in the data.
   std::uint32_t next_start;
-};
-
-/// The containers that wait for a nested one to be finished.
-class VisitStack {
- public:
-  [[nodiscard]] std::size_t size() const { return size_; }
-
-  [[nodiscard]] bool push(const Visit& visit) {
-    if (size_ >= near_.size()) {
-      const std::size_t used = (size_ - near_.size()) * sizeof(Visit);
-      if (!far_.reserve(used + sizeof(Visit), {far_.data(), used})) return false;
-    }
-    std::memcpy(slot(size_++), &visit, sizeof visit);
-    return true;
-  }
-
-  Visit pop() {
-    Visit visit{};
-    std::memcpy(&visit, slot(--size_), sizeof visit);
-    return visit;
-  }
-
- private:
-  void* slot(std::size_t index) {
-    if (index < near_.size()) return &near_[index];
-    return far_.data() + (index - near_.size()) * sizeof(Visit);
-  }
-
-  std::size_t size_ = 0;
-  std::array<Visit, 64> near_;
-  toast::Allocator allocator_ = toast::or_default({});
-  toast::GrowingBuffer far_{allocator_};
 };
 
 class Validator {
@@ -115,7 +82,7 @@ class Validator {
   }
 
   [[nodiscard]] bool is_sound_scalar(Type type, ConstBytes bytes) const {
-    if (Number number; type == Type::number) return parse_number(bytes, order_, number);
+    if (type == Type::number) return read_number(bytes, order_).has_value();
     if (std::memchr(bytes.data(), 0, bytes.size()) != nullptr) return false;
     return type != Type::string || checks_.accept_text == nullptr ||
            checks_.accept_text(checks_.context, bytes);
@@ -134,7 +101,7 @@ class Validator {
   toast::ByteOrder order_;
   const Checks& checks_;
   std::size_t visited_ = 0;
-  VisitStack waiting_;
+  VisitStack<Visit> waiting_;
 };
 
 }  // namespace

@@ -14,6 +14,11 @@ class Numeric {
   /// Takes the value of a datum, without its header. Nothing if its size or a digit is impossible.
   static std::optional<Numeric> read(ConstBytes value, ByteOrder order);
 
+  /// Whether it prints as JSON allows: it is finite, and has no leading zeros.
+  [[nodiscard]] bool is_json_number() const {
+    return special_ == nullptr && (digits_.empty() ? weight_ == 0 : digit_at(weight_) != 0);
+  }
+
   /// As the server prints it, in at most 147,457 characters.
   void print(format::TextWriter& text) const;
 

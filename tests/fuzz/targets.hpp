@@ -14,6 +14,7 @@ void fuzz_slice(Choices choices);
 void fuzz_index(Choices choices);
 void fuzz_toast(Choices choices);
 void fuzz_salvage(Choices choices);
+void fuzz_jsonb_text(Choices choices);
 void fuzz_heap(Choices choices);
 void fuzz_jsonb(Choices choices);
 void fuzz_value_input(Choices choices);
@@ -33,6 +34,7 @@ inline constexpr Target targets[] = {
     {"index", fuzz_index},
     {"toast", fuzz_toast},
     {"salvage", fuzz_salvage},
+    {"jsonb-text", fuzz_jsonb_text},
     {"heap", fuzz_heap},
     {"jsonb", fuzz_jsonb},
     {"value-input", fuzz_value_input},

@@ -6,6 +6,8 @@
 
 #include "pglz/heap.hpp"
 #include "pglz/libpglz_heap.h"
+#include "support/files.hpp"
+#include "support/jsonb_text.hpp"
 #include "support/printing.hpp"
 #include "support/streams.hpp"
 
@@ -79,6 +81,47 @@ TEST_CASE("every format is detected behind ruined pages, and read") {
         CHECK(same_bytes(chunk.data, Buffer(heap::chunk_size(format), item)));
       }
     }
+  }
+}
+
+TEST_CASE("the files of other machines' servers give their row") {
+  for (const auto& [machine, expected] : {std::pair{"s390x", Format{8192, ByteOrder::big, 8}},
+                                          std::pair{"i386", Format{8192, ByteOrder::little, 4}}}) {
+    const std::string path = corpus_path("tables/") + machine;
+    const Buffer table = read_file(path + ".table");
+    const Buffer chunks = read_file(path + ".toast");
+    Format format;
+    REQUIRE(heap::detect_format(chunks, format));
+    CHECK(format == expected);
+    CHECK(heap::check_checksum(table, 0, format) == Result{Status::ok, 8192});
+    CHECK(heap::check_checksum(chunks, 0, format) == Result{Status::ok, 8192});
+
+    heap::Tuple tuple;
+    Buffer joined;
+    for (std::size_t item = 1; item <= heap::check_page(chunks, format).size; ++item) {
+      heap::Chunk chunk;
+      REQUIRE(heap::read_tuple(chunks, item, format, tuple));
+      REQUIRE(heap::read_chunk(tuple, format, chunk));
+      CHECK(joined.size() == chunk.number * heap::chunk_size(format));
+      joined.insert(joined.end(), chunk.data.begin(), chunk.data.end());
+    }
+
+    heap::Type types[4];
+    heap::Field fields[4];
+    REQUIRE(heap::parse_types("bool, bigint, jsonb, timestamp", types));
+    REQUIRE(heap::read_tuple(table, 1, format, tuple));
+    REQUIRE(heap::read_fields(tuple, types, format, fields));
+    std::string text(21, ' ');
+    CHECK(heap::print_field(fields[1], types[1], format, text).size == 14);
+    CHECK(text.starts_with("-1234567890123"));
+    CHECK(heap::print_field(fields[3], types[3], format, text));
+    CHECK(text == "2026-01-02 03:04:05.6");
+
+    toast::Reader reader;
+    Buffer value(reader.open(fields[2].bytes, joined, {format.byte_order}).size);
+    REQUIRE(reader.read_all(value));
+    CHECK(same_bytes(jsonb_text(value, format.byte_order),
+                     read_file(corpus_path("tables/doc.json"))));
   }
 }
 

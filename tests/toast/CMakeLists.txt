@@ -19,7 +19,7 @@ endif()
 
 find_package(PostgreSQL REQUIRED)
 # Starting a server takes longer than the tests, so all that ask one share this program.
-add_executable(test_toast_server server.cpp ../heap/server.cpp)
+add_executable(test_toast_server server.cpp ../heap/server.cpp ../jsonb/server.cpp)
 target_link_libraries(test_toast_server PRIVATE toast_values PostgreSQL::PostgreSQL)
 add_test(NAME toast_server
   COMMAND "${PROJECT_SOURCE_DIR}/scripts/with-postgres" -c autovacuum=off

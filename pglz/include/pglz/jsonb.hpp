@@ -30,6 +30,20 @@ struct Checks {
 LIBPGLZ_API Result validate(ConstBytes value, toast::ByteOrder order = toast::ByteOrder::little,
                             const Checks& checks = {}) noexcept;
 
+// ---- Printing ----
+
+struct TextSink {
+  /// Gets the text in pieces, and returns false to stop with Status::cancelled. Must not throw.
+  bool (*write)(void* context, ConstBytes text) = nullptr;
+  void* context = nullptr;
+};
+
+/// Writes exactly the text that a server prints for `value`, in the database's encoding. `size` is
+/// its length, which can be over 10,000 times the value's; without a write function it is only
+/// counted. The value is validated first, so nothing is written for a damaged one.
+LIBPGLZ_API Result print(ConstBytes value, const TextSink& sink,
+                         toast::ByteOrder order = toast::ByteOrder::little) noexcept;
+
 // ---- Looking up. These fetch and decode only as far as they have to look. ----
 
 enum class Type : int {

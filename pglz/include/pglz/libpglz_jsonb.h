@@ -22,6 +22,16 @@ LIBPGLZ_API libpglz_result libpglz_jsonb_validate(
     bool (*accept_text)(void* context, const char* text, size_t size), void* context,
     const libpglz_cancel* cancel);
 
+/* ---- Printing ---- */
+
+/* Gives `write`, in pieces, exactly the text that a server prints for `value`, or only counts it if
+ * `write` is null. `size` is its length, which can be over 10,000 times the value's. Returning
+ * false gives LIBPGLZ_CANCELLED. The value is validated first, so nothing is written for a damaged
+ * one. */
+LIBPGLZ_API libpglz_result
+libpglz_jsonb_print(const void* value, size_t size, libpglz_toast_byte_order byte_order,
+                    bool (*write)(void* context, const char* text, size_t size), void* context);
+
 /* ---- Looking up. These fetch and decode only as far as they have to look. ---- */
 
 typedef enum libpglz_jsonb_type {

@@ -1,0 +1,78 @@
+// Compares the text of generated documents with a live server's.
+#include "support/server.hpp"
+
+#include <array>
+
+#include "support/jsonb_text.hpp"
+#include "support/streams.hpp"
+
+namespace pglz::test {
+namespace {
+
+std::string digits(std::size_t count, Random& random) {
+  const std::size_t zero_percent = random.between(0, 100);
+  std::string text;
+  while (text.size() < count) {
+    text += static_cast<char>('0' + (random.percent(zero_percent) ? 0 : random.between(0, 9)));
+  }
+  return text;
+}
+
+/// Scales and exponents lie on both sides of what a numeric's short form holds.
+std::string number(Random& random) {
+  std::string text = random.percent(30) ? "-" : "";
+  text += random.percent(30)
+              ? "0"
+              : std::to_string(random.between(1, 9)) + digits(random.size(6), random);
+  if (random.percent(50)) text += "." + digits(1 + random.size(7), random);
+  if (random.percent(30))
+    text += (random.percent(50) ? "e" : "e-") + std::to_string(random.size(10));
+  return text;
+}
+
+std::string string(Random& random) {
+  std::string text = "\"";
+  for (std::size_t count = random.size(5); count != 0; --count) {
+    const std::size_t code =
+        random.percent(90) ? random.between(1, 127) : random.between(128, 0xd7ff);
+    text += "\\u";
+    for (const unsigned shift : {12, 8, 4, 0}) text += "0123456789abcdef"[code >> shift & 15U];
+  }
+  return text + (random.percent(5) ? "😀\"" : "\"");
+}
+
+/// `budget` bounds the number of its parts.
+std::string document(std::size_t budget, Random& random) {
+  const std::size_t kind = random.between(0, budget < 2 ? 5 : 1);
+  if (kind == 2) return std::array{"null", "true", "false"}[random.between(0, 2)];
+  if (kind > 2) return kind == 3 ? string(random) : number(random);
+  const std::size_t count = std::min(budget, random.size(7));
+  std::string text = kind == 0 ? "[" : "{";
+  for (std::size_t child = 0; child < count; ++child) {
+    if (child != 0) text += ',';
+    if (kind == 1) text += string(random) + ':';
+    text += document(random.between(0, (budget - 1) / count * 2) % budget, random);
+  }
+  return text + (kind == 0 ? "]" : "}");
+}
+
+TEST_CASE("jsonb prints as the server prints it") {
+  Random random(3);
+  std::vector<std::string> documents = {
+      "1e131071", "-1e-16383", "-0.0",
+      "0e-70",    "\"\"",      std::string(2000, '[') + std::string(2000, ']')};
+  while (documents.size() < 3000) documents.push_back(document(random.size(9), random));
+
+  query("BEGIN");
+  query("CREATE CAST (jsonb AS bytea) WITHOUT FUNCTION");
+  for (const std::string& text : documents) {
+    const Buffer parameter(text.begin(), text.end());
+    const auto row = query("SELECT $1::text::jsonb::bytea, $1::jsonb::text", &parameter).at(0);
+    REQUIRE(jsonb_text(row[0], toast::native_byte_order) ==
+            std::string(row[1].begin(), row[1].end()));
+  }
+  query("ROLLBACK");
+}
+
+}  // namespace
+}  // namespace pglz::test
