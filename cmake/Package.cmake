@@ -16,11 +16,13 @@ else()
   add_library(pglz::pglz ALIAS pglz_static)
 endif()
 
-# Hidden visibility alone would still export out-of-line copies of std:: templates.
-if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
-  set(exports "${CMAKE_CURRENT_LIST_DIR}/exports.map")
-  target_link_options(pglz_shared PRIVATE "LINKER:--version-script=${exports}" LINKER:--as-needed)
-  set_property(TARGET pglz_shared APPEND PROPERTY LINK_DEPENDS "${exports}")
+# The shared library costs a second compilation, so it is built only if it is wanted or linked.
+option(PGLZ_SHARED "Build and install the shared library too" ${PGLZ_INSTALL})
+set(libraries pglz_static)
+if(PGLZ_SHARED OR BUILD_SHARED_LIBS)
+  list(APPEND libraries pglz_shared)
+else()
+  set_target_properties(pglz_shared PROPERTIES EXCLUDE_FROM_ALL ON)
 endif()
 
 if(NOT PGLZ_INSTALL)
@@ -30,7 +32,7 @@ endif()
 include(CMakePackageConfigHelpers)
 set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/pglz")
 
-install(TARGETS pglz_static pglz_shared EXPORT pglz)
+install(TARGETS ${libraries} EXPORT pglz)
 install(DIRECTORY pglz/include/pglz TYPE INCLUDE)
 install(FILES LICENSE TYPE DOC)
 

@@ -1,19 +1,15 @@
 include(CheckCXXCompilerFlag)
 include(CheckCXXSourceCompiles)
 
-# xsimd's version file rejects every other major version, so compare by hand.
-find_package(xsimd REQUIRED)
-if(xsimd_VERSION VERSION_LESS 8.1)
-  message(FATAL_ERROR "pglz needs xsimd 8.1 or later; found ${xsimd_VERSION}")
-endif()
+include("${PROJECT_SOURCE_DIR}/cmake/HeaderLibraries.cmake")
 
-# Both libraries are made of these objects. They use no exceptions and no operator new, so that a
+# Each folder adds its sources to this target. They use no exceptions and no operator new, so that a
 # C program can link them without the C++ runtime.
 add_library(pglz_objects OBJECT format/status.cpp format/version.cpp simd/cpu.cpp simd/kernel.cpp)
 set_target_properties(pglz_objects PROPERTIES
   POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 target_include_directories(pglz_objects PRIVATE include .)
-target_link_libraries(pglz_objects PRIVATE xsimd)
+target_link_libraries(pglz_objects PRIVATE ${pglz_xsimd})
 target_compile_options(pglz_objects PRIVATE -fno-exceptions -fno-rtti -fno-semantic-interposition)
 target_compile_definitions(pglz_objects PRIVATE PGLZ_VERSION_STRING="${PROJECT_VERSION}")
 
@@ -54,17 +50,7 @@ function(pglz_add_x86_source file instruction_set)
     COMPILE_OPTIONS "${flags_${instruction_set}};$<$<NOT:$<CONFIG:Release>>:-O2>")
 endfunction()
 
-add_library(pglz_static STATIC $<TARGET_OBJECTS:pglz_objects>)
-add_library(pglz_shared SHARED $<TARGET_OBJECTS:pglz_objects>)
-foreach(library pglz_static pglz_shared)
-  set_target_properties(${library} PROPERTIES OUTPUT_NAME pglz)
-  target_include_directories(${library} INTERFACE
-    $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
-    $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-  # CMake fails on a C++ feature in a user's project that hasn't enabled C++.
-  target_compile_features(${library} INTERFACE $<$<BOOL:$<CXX_COMPILER_ID>>:cxx_std_20>)
-endforeach()
-set_target_properties(pglz_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+include("${PROJECT_SOURCE_DIR}/cmake/Libraries.cmake")
 
 add_subdirectory(decode)
 add_subdirectory(encode)
@@ -73,6 +59,7 @@ add_subdirectory(toast)
 add_subdirectory(heap)
 add_subdirectory(jsonb)
 add_subdirectory(capi)
+pglz_copy_sources_for_archives()
 
 option(PGLZ_POSTGRES "Build the PostgreSQL extension" OFF)
 if(PGLZ_POSTGRES)

@@ -10,7 +10,7 @@ endif()
 
 function(pglz_add_dropin target level)
   add_library(${target} STATIC "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/dropin.cpp"
-    $<TARGET_OBJECTS:pglz_objects>)
+    $<TARGET_OBJECTS:pglz_archive_objects>)
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
   target_include_directories(${target} PRIVATE "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../include")
   target_compile_options(${target} PRIVATE -fno-exceptions -fno-rtti)

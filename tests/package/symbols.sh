@@ -34,7 +34,7 @@ interface_of() {
 
 allocating_files() {
   nm --print-file-name --undefined-only --quiet "$1" |
-    sed -nE 's/^.*\.a:([^.]*)\..* U (malloc|calloc|realloc|aligned_alloc|posix_memalign|mmap)$/\1/p' |
+    sed -nE 's/^.*\.a:[a-z]+_([^.]*)\..* U (malloc|calloc|realloc|aligned_alloc|posix_memalign|mmap)$/\1/p' |
     sort -u
 }
 
@@ -48,6 +48,7 @@ check_libraries() {
   forbid "Names that belong to PostgreSQL" "$(grep -E '^(pglz|PGLZ)_' <<<"$defined")"
   forbid "Uses of PostgreSQL's codec" "$(grep -E '^(pglz|PGLZ)_' <<<"$needed")"
   forbid "Exports that differ from exports.txt" "$(diff <(sort "$pinned") <(interface_of "$2"))"
+  forbid "Members of $1 that share a name" "$(ar t "$1" | sort | uniq --repeated)"
   forbid "Files that allocate, but not those that the test 'allocations' covers" \
     "$(diff <(printf '%s\n' compress growing_buffer skip_read stream) <(allocating_files "$1"))"
   forbid "C functions that the shared library hides" \

@@ -1,17 +1,16 @@
 #!/usr/bin/env bash
 # Builds and runs the programs in user/ as a user of the library would, outside the checkout.
 #
-# Usage: use.sh find_package|pkg_config|subproject|deb BUILD_DIR LIBDIR VERSION
+# Usage: use.sh find_package|pkg_config|static|musl|subproject|deb BUILD_DIR LIBDIR VERSION
 #
 # CMAKE, CC, CXX, CFLAGS and CXXFLAGS name the tools and flags that the library was built with.
 set -euo pipefail
 
 use=$1 build=$2 libdir=$3 version=$4
-checkout=$(cd "$(dirname "$0")/../.." && pwd)
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
-cp -r "$checkout/tests/package/user" "$work"
-cd "$work"
+# shellcheck source=tests/package/outside.sh
+source "$(dirname "$0")/outside.sh"
+sample=$checkout/corpus/samples/inline_pglz_text
+cp -r "$checkout/tests/package/user" .
 set -x
 
 # Moving the installation shows that no file in it holds its path.
@@ -28,15 +27,10 @@ run() {
   [[ $("$2") == "$version" ]]
 }
 
-# A repository of the working tree, which may have changes or be no clone at all.
-commit_checkout() {
-  mkdir repository
-  cp -R "$checkout"/{CMakeLists.txt,LICENSE,bench,cmake,pglz,tests} repository
-  export GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_SYSTEM=/dev/null
-  unset GIT_DIR GIT_INDEX_FILE GIT_WORK_TREE
-  git -C repository init --quiet --initial-branch main
-  git -C repository add .
-  git -C repository -c user.name=test -c user.email=test@invalid commit --quiet --message test
+# link_plugin COMPILER [LIBRARY...]: makes a shared object of from_c.c and all of the archive.
+link_plugin() {
+  "$1" -shared -fPIC -Imoved/include user/from_c.c -o plugin.so -Wl,--no-undefined \
+    -Wl,--whole-archive "moved/$libdir/libpglz.a" -Wl,--no-whole-archive "${@:2}"
 }
 
 build_with_cmake() {
@@ -74,17 +68,53 @@ case $use in
     "$CXX" "${cpp[@]}" user/from_cpp.cpp -o cpp_static -Wl,-Bstatic "${static[@]}" -Wl,-Bdynamic
     run static ./cpp_static
     ;;
+  static)
+    install_and_move
+    export PKG_CONFIG_PATH=$work/moved/$libdir/pkgconfig
+    read -ra needed < <(pkg-config --static --libs-only-l libpglz | sed 's/-lpglz//')
+    link_plugin "$CC" "${needed[@]}"
+    exported=$(nm --dynamic --defined-only --demangle plugin.so)
+    [[ $exported == *' main'* && $exported != *pglz* ]]
+
+    read -ra flags < <(pkg-config --static --cflags --libs libpglz)
+    "$CC" -static user/reader.c -o reader "${flags[@]}"
+    ./reader <"$sample.datum" | cmp - "$sample.plain"
+    linked=$(nm --demangle reader)
+    [[ $linked == *pglz::decode::* ]]
+    ;;
+  musl)
+    install_and_move
+    mapfile -t needed < <(sed -nE 's/^PGLZ_(LZ4|ZSTD)_LIBRARY:FILEPATH=(.*)\.so$/\2.a/p' \
+      "$build/CMakeCache.txt")
+    link_plugin musl-gcc "${needed[@]}" -Wl,--exclude-libs,ALL
+    musl-gcc -o from_plugin "$work/plugin.so"
+    run static ./from_plugin
+    musl-gcc -static -Imoved/include user/from_c.c -o c_static "moved/$libdir/libpglz.a" "${needed[@]}"
+    run static ./c_static
+    ;;
   subproject)
-    commit_checkout
-    build_with_cmake sub "-DPGLZ_URL=file://$work/repository" --no-warn-unused-cli \
-      -DCMAKE_DISABLE_FIND_PACKAGE_{doctest,benchmark,CLI11,nlohmann_json}=ON
+    "$checkout/scripts/bundle" bundle
+    commit_folder bundle
+    options=("-DPGLZ_URL=file://$work/bundle" --no-warn-unused-cli
+      -DCMAKE_DISABLE_FIND_PACKAGE_{xsimd,doctest,benchmark,CLI11,nlohmann_json}=ON)
+    "$CMAKE" -S user -B sub "${options[@]}" -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
+    "$CMAKE" --build sub --target from_c
     run static sub/from_c
-    run shared sub/from_c_shared
-    build_with_cmake sub -DWITH_CXX=ON
+    grep -q third_party/xsimd/include sub/compile_commands.json
+    grep -q third_party/xxhash/include sub/compile_commands.json
+    "$CMAKE" sub -DWITH_CXX=ON
+    "$CMAKE" --build sub --target from_cpp
     run static sub/from_cpp
-    [[ -z $(find sub/_deps/pglz-build -name '*.o' ! -path '*/pglz_objects.dir/*') ]]
+    [[ -z $(find sub/_deps/pglz-build -name '*.o' ! -path '*/pglz_archive_objects.dir/*') ]]
+    "$CMAKE" --build sub --target from_c_shared
+    run shared sub/from_c_shared
     "$CMAKE" --install sub --prefix "$work/installed"
     [[ ! -e installed ]]
+
+    # A parent's own xsimd is preferred, and the bundle needs no parent. Configuring shows both.
+    "$CMAKE" sub "-DOWN_XSIMD=$work/bundle/third_party/xsimd/include"
+    grep -q "$work/bundle/third_party/xsimd/include" sub/compile_commands.json
+    "$CMAKE" -S bundle -B alone "${options[@]}"
     ;;
   deb)
     "$(dirname "$CMAKE")/cpack" --config "$build/CPackConfig.cmake" -B .

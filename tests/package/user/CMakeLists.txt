@@ -6,6 +6,11 @@ if(WITH_CXX)
   enable_language(CXX)
 endif()
 
+if(OWN_XSIMD)
+  add_library(xsimd INTERFACE)
+  target_include_directories(xsimd INTERFACE "${OWN_XSIMD}")
+endif()
+
 if(PGLZ_URL)
   include(FetchContent)
   FetchContent_Declare(pglz GIT_REPOSITORY "${PGLZ_URL}" GIT_TAG main)
