@@ -1,4 +1,4 @@
-// The C interface to stored values.
+// The C interface to reading stored values.
 #include "pglz/toast.hpp"
 
 #include "capi/convert.hpp"
@@ -15,13 +15,6 @@ using pglz::capi::to_c;
 
 static_assert(LIBPGLZ_TOAST_MAX_HEADER_SIZE == toast::max_header_size);
 static_assert(LIBPGLZ_TOAST_MAX_VALUE_SIZE == toast::max_value_size);
-
-/// For the functions that also fill in a header.
-libpglz_result to_c(const pglz::Result& result, const toast::Header& found,
-                    libpglz_toast_header* header) {
-  if (header != nullptr) *header = to_c(found);
-  return to_c(result);
-}
 
 }  // namespace
 
@@ -77,43 +70,4 @@ libpglz_result libpglz_toast_decompress_stored(const void* stored, size_t stored
                                                size_t capacity,
                                                const libpglz_toast_options* options) {
   return to_c(toast::decompress_stored({stored, stored_size}, {dst, capacity}, from_c(options)));
-}
-
-size_t libpglz_toast_max_stream_size(size_t raw_size) {
-  return toast::max_stream_size(raw_size);
-}
-
-libpglz_result libpglz_toast_write_plain_header(size_t raw_size, void* dst, size_t capacity,
-                                                libpglz_toast_byte_order byte_order) {
-  return to_c(toast::write_plain_header(raw_size, {dst, capacity},
-                                        from_c_enum<toast::ByteOrder>(byte_order)));
-}
-
-libpglz_result libpglz_toast_write_compressed_header(size_t raw_size, size_t stream_size, void* dst,
-                                                     size_t capacity,
-                                                     libpglz_toast_byte_order byte_order) {
-  return to_c(toast::write_compressed_header(raw_size, stream_size, {dst, capacity},
-                                             from_c_enum<toast::ByteOrder>(byte_order)));
-}
-
-size_t libpglz_toast_store_bound(size_t raw_size) {
-  return toast::store_bound(raw_size);
-}
-
-libpglz_result libpglz_toast_store(const void* value, size_t raw_size, void* dst, size_t capacity,
-                                   libpglz_level level, libpglz_toast_header* header,
-                                   const libpglz_toast_store_options* options) {
-  const libpglz_toast_store_options given =
-      options != nullptr ? *options : libpglz_toast_store_options{};
-  toast::StoreOptions converted{
-      .compression = pglz::capi::compress_options(level, given.compression),
-      .byte_order = from_c_enum<toast::ByteOrder>(given.byte_order),
-      .threshold = given.threshold != 0 ? given.threshold : toast::default_threshold,
-      .value_id = given.value_id,
-      .table_id = given.table_id};
-  if (given.compression == nullptr) converted.compression.strategy = pglz::default_strategy;
-
-  toast::Header stored;
-  const pglz::Result result = toast::store({value, raw_size}, {dst, capacity}, stored, converted);
-  return to_c(result, stored, header);
 }

@@ -26,6 +26,13 @@ inline libpglz_toast_header to_c(const toast::Header& header) {
           header.table_id};
 }
 
+/// For the functions that also fill in a header.
+inline libpglz_result to_c(const Result& result, const toast::Header& found,
+                           libpglz_toast_header* header) {
+  if (header != nullptr) *header = to_c(found);
+  return to_c(result);
+}
+
 inline bool fetch_through_c(void* context, const toast::Header& pointer, size_t first, size_t count,
                             toast::ChunkSink& sink) {
   const auto* options = static_cast<const libpglz_toast_options*>(context);
