@@ -80,7 +80,7 @@ case $use in
     "$CC" -static user/reader.c -o reader "${flags[@]}"
     ./reader <"$sample.datum" | cmp - "$sample.plain"
     linked=$(nm --demangle reader)
-    [[ $linked == *pglz::decode::* ]]
+    [[ $linked == *pglz::decode::* && $linked != *pglz::encode::* ]]
     ;;
   musl)
     install_and_move
