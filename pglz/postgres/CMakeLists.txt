@@ -11,7 +11,11 @@ if(NOT EXISTS "${pg_includedir-server}/postgres.h")
     "Install postgresql-server-dev, or set PG_CONFIG.")
 endif()
 
-add_library(pglz_extension MODULE characters.c compress.c slice.c value.c verify.c)
+add_library(pglz_extension MODULE characters.c chunk_scan.c contents.c guard.c module.c value.c
+  verdict.c)
+target_sources(pglz_extension PRIVATE functions/compress.c functions/inspect.c functions/row.c
+  functions/slice.c functions/stored_form.c functions/verify.c)
+target_include_directories(pglz_extension PRIVATE .)
 set_target_properties(pglz_extension PROPERTIES OUTPUT_NAME pglz PREFIX "" C_STANDARD 11)
 target_include_directories(pglz_extension SYSTEM PRIVATE "${pg_includedir-server}")
 # What the server's headers expect.
@@ -32,5 +36,5 @@ if(NOT PGLZ_HAVE_XLOCALE_H)
 endif()
 
 install(TARGETS pglz_extension DESTINATION "${pg_pkglibdir}" COMPONENT postgres EXCLUDE_FROM_ALL)
-install(FILES pglz.control pglz--0.1.sql DESTINATION "${pg_sharedir}/extension"
-  COMPONENT postgres EXCLUDE_FROM_ALL)
+install(FILES pglz.control sql/pglz--0.1.sql sql/pglz--0.1--0.2.sql
+  DESTINATION "${pg_sharedir}/extension" COMPONENT postgres EXCLUDE_FROM_ALL)

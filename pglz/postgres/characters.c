@@ -1,140 +1,149 @@
+/* The server hops from each character to the next, which is a chain of dependent loads. Here whole
+ * strides of bytes are counted in loops that compilers vectorise, wherever that is sure to land
+ * where the hops would: in ASCII, and in UTF-8 whose characters have the lengths that they
+ * announce.
+ */
 #include "characters.h"
 
-#include <access/heaptoast.h>
 #include <lib/stringinfo.h>
 #include <mb/pg_wchar.h>
-#include <miscadmin.h>
-#include <utils/builtins.h>
 
 enum {
-  /* Decoded text is counted while it is still in the cache. */
-  BLOCK_SIZE = 32 * 1024,
-  /* Fetches start at one chunk and double, so that a short read stays cheap. */
-  MAX_CHUNKS_PER_FETCH = 32,
-  MAX_UTF8_CHARACTER_SIZE = 4,
-  /* Bytes counted at once, in a loop that compilers vectorise with one-byte counters. */
-  UTF8_STRIDE = 240
+  /* Its count fits a byte, and so does each lane of a vector. */
+  STRIDE = 128,
+  MAX_UTF8_SIZE = 4,
+  /* Fewer bytes than this aren't worth a call of the decoder. */
+  MIN_VIEW = 64,
+  /* Bytes between two checks for a cancel request. */
+  MAX_VIEW = 1024 * 1024
 };
 
-/* Decodes a pglz value from its start, one block at a time. */
-typedef struct Blocks {
-  Value* value;
-  libpglz_stream_decoder* decoder;
-  char* block;
-  size_t decoded_size;
-  /* Stream bytes that are at hand, and not yet decoded. */
-  const char* input;
-  size_t input_size;
-  /* For an external value. */
-  char* chunks;
-  size_t fetched_size;
-} Blocks;
+/* The least first byte of a UTF-8 character of two, three and four bytes, and of none. */
+enum { FIRST_OF_2 = 0xc0, FIRST_OF_3 = 0xe0, FIRST_OF_4 = 0xf0, FIRST_OF_NONE = 0xf8 };
 
-static void fetch_more(Blocks* blocks) {
-  const size_t chunk_count =
-      Min(blocks->fetched_size / TOAST_MAX_CHUNK_SIZE + 1, (size_t)MAX_CHUNKS_PER_FETCH);
-  const libpglz_result result = value_read_stored(
-      blocks->value, blocks->fetched_size, blocks->chunks, chunk_count * TOAST_MAX_CHUNK_SIZE);
-  value_check(blocks->value, result);
-  const size_t skipped = blocks->fetched_size == 0 ? STREAM_WORD_SIZE : 0;
-  blocks->input = blocks->chunks + skipped;
-  blocks->input_size = result.size - skipped;
-  blocks->fetched_size += result.size;
+bool is_multibyte(void) {
+  return pg_database_encoding_max_length() > 1;
 }
 
-/* Returns the size of the next block, which is 0 at the end of the value. */
-static size_t next_block(Blocks* blocks) {
-  const libpglz_toast_header* header = &blocks->value->header;
-  const bool external = header->form == LIBPGLZ_FORM_EXTERNAL;
-  while (blocks->decoded_size < header->raw_size) {
-    CHECK_FOR_INTERRUPTS();
-    size_t consumed = 0;
-    size_t written = 0;
-    const libpglz_status status =
-        libpglz_stream_decoder_decode(blocks->decoder, blocks->input, blocks->input_size,
-                                      blocks->block, BLOCK_SIZE, &consumed, &written);
-    blocks->input += consumed;
-    blocks->input_size -= consumed;
-    blocks->decoded_size += written;
-    if (written > 0) return written;
+static uint8 continues(uint8 byte) {
+  return (int8)byte < (int8)FIRST_OF_2;
+}
 
-    if (status != LIBPGLZ_OK || !external || blocks->fetched_size == header->stored_size) {
-      libpglz_result verdict = libpglz_stream_decoder_finish(blocks->decoder);
-      verdict.position += external ? STREAM_WORD_SIZE : header->header_size;
-      value_check(blocks->value, verdict);
-      break;
-    }
-    fetch_more(blocks);
+static bool is_ascii_stride(const uint8* bytes) {
+  uint8 highest = 0;
+  /* Subtracting 1 moves zero out of the range too. */
+  for (size_t i = 0; i < STRIDE; ++i) highest = Max(highest, (uint8)(bytes[i] - 1));
+  return highest < INT8_MAX;
+}
+
+/* How many characters start in the stride, which begins with one; 0 if any has the wrong length.
+ * It reads three bytes beyond the stride. */
+static size_t count_utf8_stride(const uint8* bytes) {
+  uint8 wrong = continues(bytes[0]) | (continues(bytes[1]) ^ (bytes[0] >= FIRST_OF_2)) |
+                (continues(bytes[2]) ^ (bytes[1] >= FIRST_OF_2 || bytes[0] >= FIRST_OF_3));
+  uint8 continuations = 0;
+  for (size_t i = 0; i < STRIDE; ++i) {
+    const uint8 announced =
+        (bytes[i + 2] >= FIRST_OF_2) | (bytes[i + 1] >= FIRST_OF_3) | (bytes[i] >= FIRST_OF_4);
+    wrong |= (announced ^ continues(bytes[i + 3])) | ((uint8)(bytes[i] - 1) >= FIRST_OF_NONE - 1);
+    continuations += continues(bytes[i]);
   }
-  return 0;
+  return wrong ? 0 : STRIDE - continuations;
 }
 
-static bool starts_utf8_character(char byte) {
-  return (byte & 0xc0) != 0x80;
-}
-
-/* Moves from `at` past up to `*count` characters that start in the block, and subtracts them. The
- * result is beyond `size` if the last of them goes on in the next block. */
-static size_t pass_characters(const char* block, size_t size, size_t at, size_t* count) {
+/* Passes up to `count` of the characters that start in `bytes`, and adds them to the cursor's
+ * count. Returns their size, which is beyond `size` if the last of them goes on. */
+static size_t pass_characters(TextCursor* cursor, const uint8* bytes, size_t size, size_t count) {
   const int encoding = GetDatabaseEncoding();
-  if (encoding == PG_UTF8 && at < size) {
-    /* Stay clear of the block's last character, so that the loop below finds its end. */
-    while (*count > UTF8_STRIDE && size - at >= UTF8_STRIDE + MAX_UTF8_CHARACTER_SIZE) {
-      uint8 starts = 0;
-      for (size_t i = 0; i < UTF8_STRIDE; ++i) starts += starts_utf8_character(block[at + i]);
-      *count -= starts;
-      at += UTF8_STRIDE;
+  size_t left = count;
+  size_t at = 0;
+  while (left > 0 && at < size) {
+    if (left >= STRIDE && size - at >= STRIDE + MAX_UTF8_SIZE) {
+      if (is_ascii_stride(bytes + at)) {
+        left -= STRIDE;
+        at += STRIDE;
+        continue;
+      }
+      const size_t found = encoding == PG_UTF8 ? count_utf8_stride(bytes + at) : 0;
+      if (found != 0) {
+        const size_t checked = at + STRIDE + MAX_UTF8_SIZE - 1;
+        for (at += STRIDE; at < checked && continues(bytes[at]);) ++at;
+        left -= found;
+        continue;
+      }
     }
-    while (at < size && !starts_utf8_character(block[at])) ++at;
+    for (const size_t stop = Min(size, at + STRIDE); left > 0 && at < stop; --left) {
+      cursor->met_oddity |= bytes[at] == 0;
+      at += IS_HIGHBIT_SET(bytes[at]) ? pg_encoding_mblen(encoding, (const char*)bytes + at) : 1;
+    }
   }
-  /* In a server's encodings, the first byte tells a character's size. */
-  for (; at<size&& * count> 0; --*count) at += pg_encoding_mblen(encoding, block + at);
+  cursor->characters_passed += count - left;
   return at;
 }
 
-text* slice_characters(Value* value, size_t skip, size_t count) {
-  const libpglz_toast_header* header = &value->header;
-  const size_t decoder_size = libpglz_stream_decoder_memory_size();
-  char* memory = palloc(decoder_size + BLOCK_SIZE + MAX_CHUNKS_PER_FETCH * TOAST_MAX_CHUNK_SIZE);
-  Blocks blocks = {.value = value,
-                   .decoder = libpglz_stream_decoder_init(memory, decoder_size, header->raw_size),
-                   .block = memory + decoder_size,
-                   .input = (const char*)value->datum + header->header_size,
-                   .input_size = header->datum_size - header->header_size,
-                   .chunks = memory + decoder_size + BLOCK_SIZE};
+/* Adds what it passes to `taken`, unless that is null. */
+static bool advance(TextCursor* cursor, size_t count, StringInfo taken) {
+  StoredValue* value = cursor->value;
+  const size_t raw_size = value->header.raw_size;
+  const size_t goal = cursor->characters_passed + Min(count, raw_size);
+  /* The rest of a character that began in the last view. */
+  size_t owed = 0;
+  while (cursor->offset < raw_size && (owed > 0 || cursor->characters_passed < goal)) {
+    const size_t left = goal - cursor->characters_passed;
+    /* Most text has few long characters, so a sixteenth more usually ends it in one view. */
+    size_t size = 0;
+    const char* bytes = value_view(value, cursor->offset, left + left / 16 + MIN_VIEW, &size);
+    if (bytes == NULL) return false;
+    size = Min(size, (size_t)MAX_VIEW);
+    if (owed < size) owed += pass_characters(cursor, (const uint8*)bytes + owed, size - owed, left);
 
-  StringInfoData slice;
-  initStringInfo(&slice);
-  appendStringInfoSpaces(&slice, VARHDRSZ);
-  /* Where the slice begins and ends, as far as is known yet, counted from the current block. */
-  size_t begin = 0;
-  size_t end = 0;
-  while (count > 0 || end > 0) {
-    const size_t size = next_block(&blocks);
-    if (size == 0) break;
-    if (skip > 0) begin = end = pass_characters(blocks.block, size, end, &skip);
-    if (skip == 0 && count > 0) end = pass_characters(blocks.block, size, end, &count);
-    if (begin < size) {
-      appendBinaryStringInfo(&slice, blocks.block + begin, (int)(Min(end, size) - begin));
-    }
-    begin -= Min(begin, size);
-    end -= Min(end, size);
+    const size_t passed = Min(owed, size);
+    if (taken != NULL) appendBinaryStringInfo(taken, bytes, (int)passed);
+    cursor->offset += passed;
+    owed -= passed;
   }
-  pfree(memory);
-  SET_VARSIZE(slice.data, slice.len);
-  return (text*)slice.data;
+  cursor->met_oddity |= owed > 0;
+  return cursor->offset < raw_size || value_check_end(value);
 }
 
-text* last_utf8_characters(Value* value, size_t count) {
-  const size_t raw_size = value->header.raw_size;
-  const size_t size = Min(Min(count, raw_size) * MAX_UTF8_CHARACTER_SIZE, raw_size);
-  text* suffix = value_slice(value, raw_size - size, size);
+bool text_skip(TextCursor* cursor, size_t count) {
+  return advance(cursor, count, NULL);
+}
 
-  char* bytes = VARDATA(suffix);
+text* text_take(TextCursor* cursor, size_t count) {
+  StringInfoData taken;
+  initStringInfo(&taken);
+  appendStringInfoSpaces(&taken, VARHDRSZ);
+  if (!advance(cursor, count, &taken)) return NULL;
+  SET_VARSIZE(taken.data, taken.len);
+  return (text*)taken.data;
+}
+
+/* Cuts `suffix` to its last `count` characters. False if it has fewer. */
+static bool keep_last(TextCursor* cursor, text* suffix, size_t count) {
+  uint8* bytes = (uint8*)VARDATA(suffix);
   const size_t end = VARSIZE(suffix) - VARHDRSZ;
   size_t begin = end;
-  while (begin > 0 && count > 0) count -= starts_utf8_character(bytes[--begin]);
-  memmove(bytes, bytes + begin, end - begin);
-  SET_VARSIZE(suffix, VARHDRSZ + end - begin);
+  size_t found = 0;
+  while (begin > 0 && found < count) found += !continues(bytes[--begin]);
+  const size_t size = end - begin;
+  memmove(bytes, bytes + begin, size);
+  SET_VARSIZE(suffix, VARHDRSZ + size);
+
+  TextCursor check = {0};
+  const bool regular = pass_characters(&check, bytes, size, found) == size;
+  cursor->met_oddity = !regular || check.met_oddity || check.characters_passed != found;
+  return found == count;
+}
+
+text* text_take_last(TextCursor* cursor, size_t count) {
+  const size_t raw_size = cursor->value->header.raw_size;
+  count = Min(count, raw_size);
+  /* Each byte more may have to be traced further back, so first bet on nearly all ASCII. */
+  const size_t sizes[] = {Min(count + count / 8, raw_size), Min(count * MAX_UTF8_SIZE, raw_size)};
+  text* suffix = value_slice(cursor->value, raw_size - sizes[0], sizes[0]);
+  if (suffix == NULL || keep_last(cursor, suffix, count) || sizes[1] == sizes[0]) return suffix;
+  suffix = value_slice(cursor->value, raw_size - sizes[1], sizes[1]);
+  if (suffix != NULL) keep_last(cursor, suffix, count);
   return suffix;
 }

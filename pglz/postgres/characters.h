@@ -1,14 +1,29 @@
-/* Cuts text in multibyte encodings, where characters have to be counted. */
+/* Counts and cuts text in multibyte encodings, as the server does: by each character's first byte.
+ * Every function returns false or null after a failure of the value. */
 #ifndef PGLZ_POSTGRES_CHARACTERS_H
 #define PGLZ_POSTGRES_CHARACTERS_H
 
 #include "value.h"
 
-/* Up to `count` characters of a pglz value, after the first `skip`. It decodes from the start, and
- * keeps only what it returns. */
-text* slice_characters(Value* value, size_t skip, size_t count);
+/* A place in a value, between two characters. Start with all zeros but the value. */
+typedef struct TextCursor {
+  StoredValue* value;
+  size_t offset;
+  size_t characters_passed;
+  /* Whether it has passed a zero byte or a cut character. Only damaged text has those, and servers
+   * differ in what they make of them. */
+  bool met_oddity;
+} TextCursor;
 
-/* The last `count` characters of a value in UTF-8, which alone can be counted backwards. */
-text* last_utf8_characters(Value* value, size_t count);
+bool is_multibyte(void);
+
+/* Moves past `count` characters, or to the end. There it gives the verdict of a whole read. */
+bool text_skip(TextCursor* cursor, size_t count);
+
+/* The same, and returns those characters. */
+text* text_take(TextCursor* cursor, size_t count);
+
+/* The last `count` characters, in UTF-8, which alone can be counted backwards. */
+text* text_take_last(TextCursor* cursor, size_t count);
 
 #endif

@@ -1,190 +1,196 @@
 #include "value.h"
 
 #include <access/detoast.h>
-#include <access/genam.h>
 #include <access/heaptoast.h>
-#include <access/htup_details.h>
-#include <access/table.h>
-#include <access/tableam.h>
-#include <access/toast_internals.h>
-#include <fmgr.h>
 #include <miscadmin.h>
-#include <utils/fmgroids.h>
+#include <utils/lsyscache.h>
 
-PG_MODULE_MAGIC;
+#include "guard.h"
 
-/* The columns of a TOAST table. Its index has the first two. */
-enum { CHUNK_ID = 1, CHUNK_SEQ = 2, CHUNK_DATA = 3 };
-
-/* For PG_CATCH: takes the error off the server's stack, to be raised again later. */
-static void catch_error(Value* value, MemoryContext context) {
-  MemoryContextSwitchTo(context);
-  value->caught = CopyErrorData();
-  FlushErrorState();
+static void* allocate(void* memory, size_t size) {
+  return MemoryContextAllocExtended(memory, size, MCXT_ALLOC_HUGE | MCXT_ALLOC_NO_OOM);
 }
 
-static bool is_interrupted(void* context) {
-  Value* value = context;
+static void release(void* memory, void* allocation) {
+  (void)memory;
+  pfree(allocation);
+}
+
+/* Runs `work`. An error is taken off the server's stack, for value_ok() to raise again. */
+static bool run_catching(StoredValue* value, void (*work)(void* argument), void* argument) {
   MemoryContext memory = CurrentMemoryContext;
-  if (value->caught != NULL) return true;
-  if (!INTERRUPTS_PENDING_CONDITION()) return false;
-  PG_TRY();
-  CHECK_FOR_INTERRUPTS();
-  PG_CATCH();
-  catch_error(value, memory);
-  PG_END_TRY();
-  return value->caught != NULL;
-}
-
-static bool deliver_row(HeapTuple row, TupleDesc columns, libpglz_toast_chunk_sink* sink) {
-  bool no_number = false;
-  bool no_data = false;
-  const int32 number = DatumGetInt32(heap_getattr(row, CHUNK_SEQ, columns, &no_number));
-  const char* data = DatumGetPointer(heap_getattr(row, CHUNK_DATA, columns, &no_data));
-  /* What can't be a chunk is left out, and so is reported as missing. */
-  if (no_number || no_data || VARATT_IS_EXTERNAL(data) || VARATT_IS_COMPRESSED(data)) return true;
-  return libpglz_toast_deliver(sink, number, VARDATA_ANY(data), VARSIZE_ANY_EXHDR(data));
-}
-
-static void scan_chunks(Value* value, int32 first, int32 last, libpglz_toast_chunk_sink* sink) {
-#if PG_VERSION_NUM >= 180000
-  Snapshot snapshot = get_toast_snapshot();
-#else
-  SnapshotData snapshot_data;
-  Snapshot snapshot = &snapshot_data;
-  init_toast_snapshot(snapshot);
-#endif
-  if (value->index == NULL) {
-    value->index =
-        index_open(toast_get_valid_index(value->header.table_id, AccessShareLock), AccessShareLock);
-  }
-
-  ScanKeyData keys[3];
-  ScanKeyInit(&keys[0], CHUNK_ID, BTEqualStrategyNumber, F_OIDEQ,
-              ObjectIdGetDatum(value->header.value_id));
-  ScanKeyInit(&keys[1], CHUNK_SEQ, BTGreaterEqualStrategyNumber, F_INT4GE, Int32GetDatum(first));
-  ScanKeyInit(&keys[2], CHUNK_SEQ, BTLessEqualStrategyNumber, F_INT4LE, Int32GetDatum(last));
-  SysScanDesc scan =
-      systable_beginscan_ordered(value->table, value->index, snapshot, lengthof(keys), keys);
-  for (;;) {
-    CHECK_FOR_INTERRUPTS();
-    HeapTuple row = systable_getnext_ordered(scan, ForwardScanDirection);
-    if (row == NULL || !deliver_row(row, RelationGetDescr(value->table), sink)) break;
-  }
-  systable_endscan_ordered(scan);
-}
-
-static bool fetch_chunks(void* context, const libpglz_toast_header* pointer, size_t first,
-                         size_t count, libpglz_toast_chunk_sink* sink) {
-  Value* value = context;
-  MemoryContext memory = CurrentMemoryContext;
-  (void)pointer;
   if (value->caught != NULL) return false;
   PG_TRY();
-  scan_chunks(value, (int32)first, (int32)(first + count - 1), sink);
+  work(argument);
   PG_CATCH();
-  catch_error(value, memory);
+  MemoryContextSwitchTo(memory);
+  value->caught = CopyErrorData();
+  FlushErrorState();
   PG_END_TRY();
   return value->caught == NULL;
 }
 
-static void inspect(Value* value, struct varlena* datum) {
-  value->datum = datum;
-  value->inspected =
-      libpglz_toast_inspect(datum, VARSIZE_ANY(datum), &value->header, &value->options);
+static void process_interrupts(void* unused) {
+  (void)unused;
+  CHECK_FOR_INTERRUPTS();
 }
 
-void value_open(Value* value, Datum datum) {
-  struct varlena* stored = (struct varlena*)DatumGetPointer(datum);
-  *value = (Value){.options = {.byte_order = SERVER_BYTE_ORDER,
-                               .fetch = fetch_chunks,
-                               .context = value,
-                               .chunk_size = TOAST_MAX_CHUNK_SIZE},
-                   .cancel = {is_interrupted, value}};
-  const bool in_memory = VARATT_IS_EXTERNAL_INDIRECT(stored) || VARATT_IS_EXTERNAL_EXPANDED(stored);
-  inspect(value, in_memory ? detoast_external_attr(stored) : stored);
-  if (value->inspected.status != LIBPGLZ_OK || value->header.form != LIBPGLZ_FORM_EXTERNAL) return;
+static bool is_interrupted(void* context) {
+  StoredValue* value = context;
+  if (value->caught == NULL && !INTERRUPTS_PENDING_CONDITION()) return false;
+  return !run_catching(value, process_interrupts, NULL);
+}
 
-  value->table = table_open(value->header.table_id, AccessShareLock);
-  /* Another access method cuts its chunks in its own way. */
-  if (value->table->rd_tableam != GetHeapamTableAmRoutine()) {
-    inspect(value, detoast_external_attr(stored));
+typedef struct Fetch {
+  StoredValue* value;
+  size_t first;
+  size_t count;
+  libpglz_toast_chunk_sink* sink;
+  bool unreadable;
+} Fetch;
+
+static void fetch_with(ChunkScan* scan, MemoryContext memory, const Fetch* fetch) {
+  StoredValue* value = fetch->value;
+  value->chunks_fetched +=
+      chunk_scan_fetch(scan, memory, &value->header, fetch->first, fetch->count, fetch->sink);
+}
+
+static void fetch_once(void* fetch) {
+  ChunkScan scan = {0};
+  fetch_with(&scan, CurrentMemoryContext, fetch);
+  chunk_scan_close(&scan);
+}
+
+static void run_fetch(void* argument) {
+  Fetch* fetch = argument;
+  StoredValue* value = fetch->value;
+  if (!value->survives_read_errors) {
+    fetch_with(&value->scan, value->memory, fetch);
+    return;
   }
+  ErrorData* error = run_guarded(fetch_once, fetch);
+  if (error != NULL) value->read_error = error;
+  fetch->unreadable = error != NULL;
 }
 
-void value_close(Value* value) {
-  if (value->index != NULL) index_close(value->index, AccessShareLock);
-  if (value->table != NULL) table_close(value->table, AccessShareLock);
+static bool fetch_chunks(void* context, const libpglz_toast_header* pointer, size_t first,
+                         size_t count, libpglz_toast_chunk_sink* sink) {
+  (void)pointer;
+  Fetch fetch = {context, first, count, sink, false};
+  return run_catching(context, run_fetch, &fetch) && !fetch.unreadable;
+}
+
+StoredValue* value_create(void) {
+  StoredValue* value = palloc0(sizeof *value);
+  value->memory = CurrentMemoryContext;
+  value->cancel = (libpglz_cancel){is_interrupted, value};
+  value_ok(value, libpglz_toast_reader_create(allocate, release, value->memory, &value->reader));
+  libpglz_toast_reader_set_cancel(value->reader, &value->cancel);
+  libpglz_toast_reader_refuse_repeats(value->reader, true);
+  return value;
+}
+
+void value_destroy(StoredValue* value) {
+  chunk_scan_close(&value->scan);
+  libpglz_toast_reader_destroy(value->reader);
+  pfree(value);
+}
+
+bool value_open(StoredValue* value, Datum datum) {
+  struct varlena* stored = (struct varlena*)DatumGetPointer(datum);
+  if (VARATT_IS_EXTERNAL_INDIRECT(stored) || VARATT_IS_EXTERNAL_EXPANDED(stored)) {
+    stored = detoast_external_attr(stored);
+  }
+  /* The server has no size for a pointer with an unknown tag, and the library needs only the tag.
+   */
+  const bool unknown_tag = VARATT_IS_EXTERNAL(stored) && !VARATT_IS_EXTERNAL_ONDISK(stored);
+  const libpglz_source source = {.data = stored,
+                                 .size = unknown_tag ? VARHDRSZ_EXTERNAL : VARSIZE_ANY(stored)};
+  const libpglz_toast_options options = {.byte_order = SERVER_BYTE_ORDER,
+                                         .fetch = fetch_chunks,
+                                         .context = value,
+                                         .chunk_size = TOAST_MAX_CHUNK_SIZE};
+  const libpglz_result opened = libpglz_toast_reader_open(value->reader, &source, &options);
+  value->datum = stored;
+  value->header = libpglz_toast_reader_header(value->reader);
+  value->read_error = NULL;
+  value->chunks_fetched = 0;
+  return value_ok(value, opened);
+}
+
+StoredValue* value_of_argument(Datum datum) {
+  StoredValue* value = value_create();
+  if (value_open(value, datum)) return value;
+  /* The server may have a method that this build lacks. */
+  if (libpglz_toast_supports(value->header.method) ||
+      !value_open(value, PointerGetDatum(detoast_attr(value->datum)))) {
+    value_raise(value);
+  }
+  return value;
 }
 
 bool is_chunk_status(libpglz_status status) {
   return status == LIBPGLZ_MISSING_CHUNK || status == LIBPGLZ_REPEATED_CHUNK ||
-         status == LIBPGLZ_WRONG_CHUNK_SIZE;
+         status == LIBPGLZ_WRONG_CHUNK_SIZE || status == LIBPGLZ_SURPLUS_CHUNK;
 }
 
-void value_raise_caught(const Value* value) {
+bool value_ok(StoredValue* value, libpglz_result result) {
   if (value->caught != NULL) ReThrowError(value->caught);
+  if (result.status == LIBPGLZ_OK) return true;
+  if (result.status == LIBPGLZ_OUT_OF_MEMORY) {
+    ereport(ERROR, errcode(ERRCODE_OUT_OF_MEMORY), errmsg("out of memory"));
+  }
+  value->failure = result;
+  return false;
 }
 
-void value_check(const Value* value, libpglz_result result) {
-  value_raise_caught(value);
-  if (result.status == LIBPGLZ_OK) return;
-  const char* unit = is_chunk_status(result.status) ? "chunk" : "byte";
+void value_raise(const StoredValue* value) {
+  const libpglz_result failure = value->failure;
+  const bool external = value->header.form == LIBPGLZ_FORM_EXTERNAL;
+  const char* table = external ? get_rel_name(value->header.table_id) : NULL;
   ereport(ERROR,
-          errcode(result.status == LIBPGLZ_UNSUPPORTED ? ERRCODE_FEATURE_NOT_SUPPORTED
-                                                       : ERRCODE_DATA_CORRUPTED),
-          errmsg("could not read stored value at %s %zu: %s", unit, result.position,
-                 libpglz_describe(result.status)),
-          value->table == NULL
+          errcode(failure.status == LIBPGLZ_UNSUPPORTED ? ERRCODE_FEATURE_NOT_SUPPORTED
+                                                        : ERRCODE_DATA_CORRUPTED),
+          errmsg("could not read stored value at %s %zu: %s",
+                 is_chunk_status(failure.status) ? "chunk" : "byte", failure.position,
+                 libpglz_describe(failure.status)),
+          table == NULL
               ? 0
-              : errdetail("It is TOAST value %u in %s.", (Oid)value->header.value_id,
-                          RelationGetRelationName(value->table)));
+              : errdetail("It is TOAST value %u in %s.", (Oid)value->header.value_id, table));
 }
 
-static bool agrees_with_pointer(const Value* value, const void* start, size_t size) {
-  const libpglz_toast_header* pointer = &value->header;
-  if (pointer->method == LIBPGLZ_METHOD_NONE) return true;
-  libpglz_toast_header own;
-  const libpglz_result result =
-      libpglz_toast_inspect_stored(start, size, pointer->stored_size, &own, &value->options);
-  return result.status == LIBPGLZ_OK && own.method == pointer->method &&
-         own.raw_size == pointer->raw_size;
-}
-
-libpglz_result value_read_stored(Value* value, size_t offset, void* buffer, size_t length) {
-  /* A pointer that calls the same chunks a plain value. */
-  const struct varatt_external fields = {.va_rawsize = VARHDRSZ + (int32)value->header.stored_size,
-                                         .va_extinfo = value->header.stored_size,
-                                         .va_valueid = value->header.value_id,
-                                         .va_toastrelid = value->header.table_id};
-  char pointer[TOAST_POINTER_SIZE];
-  memcpy(pointer, value->datum, VARHDRSZ_EXTERNAL);
-  memcpy(pointer + VARHDRSZ_EXTERNAL, &fields, sizeof fields);
-  const libpglz_result result = libpglz_toast_decompress_slice(
-      pointer, sizeof pointer, offset, buffer, length, &value->options, NULL);
-  if (result.status == LIBPGLZ_OK && offset == 0 &&
-      !agrees_with_pointer(value, buffer, result.size)) {
-    return (libpglz_result){.status = LIBPGLZ_BAD_HEADER};
+const char* value_view(StoredValue* value, size_t offset, size_t wanted, size_t* size) {
+  const void* bytes = NULL;
+  CHECK_FOR_INTERRUPTS();
+  wanted = Min(wanted, value->header.raw_size - offset);
+  if (!value->keeps_prefix) {
+    const libpglz_result piece = libpglz_toast_reader_stream(value->reader, offset, wanted, &bytes);
+    *size = piece.size;
+    return value_ok(value, piece) ? bytes : NULL;
   }
-  return result;
+  /* What comes before damage may be enough. */
+  const libpglz_result prefix = libpglz_toast_reader_prefix(value->reader, offset + wanted, &bytes);
+  if (!value_ok(value, prefix) && prefix.size <= offset) return NULL;
+  *size = prefix.size - offset;
+  return (const char*)bytes + offset;
 }
 
-struct varlena* value_slice(Value* value, size_t offset, size_t length) {
-  const libpglz_toast_header* header = &value->header;
-  offset = Min(offset, header->raw_size);
-  length = Min(length, header->raw_size - offset);
-  if (header->method != LIBPGLZ_METHOD_PGLZ) {
-    return detoast_attr_slice(value->datum, (int32)offset, (int32)length);
-  }
+bool value_check_end(StoredValue* value) {
+  const void* unused = NULL;
+  const size_t end = value->header.raw_size;
+  return value_ok(value, value->keeps_prefix
+                             ? libpglz_toast_reader_detoast(value->reader, &unused)
+                             : libpglz_toast_reader_stream(value->reader, end, 1, &unused));
+}
 
+struct varlena* value_slice(StoredValue* value, size_t offset, size_t length) {
+  const size_t raw_size = value->header.raw_size;
+  length = Min(length, raw_size - Min(offset, raw_size));
   struct varlena* slice = palloc(VARHDRSZ + length);
   SET_VARSIZE(slice, VARHDRSZ + length);
-  const size_t scratch_size = libpglz_slice_scratch_size(header->stored_size);
-  const libpglz_read_options read = {
-      .scratch = palloc(scratch_size), .scratch_size = scratch_size, .cancel = value->cancel};
-  value_check(value,
-              libpglz_toast_decompress_slice(value->datum, header->datum_size, offset,
-                                             VARDATA(slice), length, &value->options, &read));
-  pfree(read.scratch);
-  return slice;
+  const libpglz_result result =
+      raw_size == 0
+          ? libpglz_toast_reader_read_all(value->reader, NULL, 0)
+          : libpglz_toast_reader_read(value->reader, offset, VARDATA(slice), length, NULL);
+  return value_ok(value, result) ? slice : NULL;
 }

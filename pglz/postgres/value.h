@@ -1,17 +1,13 @@
-/* A function's argument as it is stored, and the calls between the server and the library.
+/* A datum as it is stored, and the calls between the server and the library's reader.
  *
  * A server error is a longjmp, which must not pass through the library. So a callback catches it
- * and makes the library's call fail, and value_check() raises it again. */
+ * and makes the library's call fail, and value_ok() raises it again. Pass every result to that. */
 #ifndef PGLZ_POSTGRES_VALUE_H
 #define PGLZ_POSTGRES_VALUE_H
 
-#include <postgres.h>
+#include "compat.h"
 
-#include <utils/relcache.h>
-#if PG_VERSION_NUM >= 160000
-#include <varatt.h>
-#endif
-
+#include "chunk_scan.h"
 #include "pglz/libpglz_toast.h"
 
 #ifdef WORDS_BIGENDIAN
@@ -20,40 +16,59 @@
 #define SERVER_BYTE_ORDER LIBPGLZ_LITTLE_ENDIAN
 #endif
 
-/* The word that the chunks of a compressed value have before its stream. */
-#define STREAM_WORD_SIZE sizeof(uint32)
-
-typedef struct Value {
-  /* Inline, or a pointer to chunks in a heap. */
+typedef struct StoredValue {
+  libpglz_toast_reader* reader;
+  /* Of the open datum, which is inline or a pointer to chunks. */
   struct varlena* datum;
-  /* `header` is meaningful only if `inspected` is a success. */
-  libpglz_result inspected;
   libpglz_toast_header header;
-  /* For the library's calls on this value. They point to it, so it must not move. */
-  libpglz_toast_options options;
+  /* The last result that value_ok() refused. */
+  libpglz_result failure;
+  /* For other calls of the library. */
   libpglz_cancel cancel;
 
-  Relation table;
-  Relation index;
+  /* If set, value_view() keeps what it decodes, for later reads. */
+  bool keeps_prefix;
+  /* If set, an unreadable page or file makes a read fail with LIBPGLZ_SOURCE_FAILED, and leaves its
+   * error in `read_error`. Otherwise the error is raised. */
+  bool survives_read_errors;
+  ErrorData* read_error;
+
+  /* Since the datum was opened. */
+  size_t chunks_fetched;
+
+  /* Holds all of this, so after an error nothing has to be freed. */
+  MemoryContext memory;
+  ChunkScan scan;
   ErrorData* caught;
-} Value;
+} StoredValue;
 
-/* Raises no error for a bad header. After an error the server releases what this holds. */
-void value_open(Value* value, Datum datum);
-void value_close(Value* value);
+/* In the current memory context. It can open one datum after another. */
+StoredValue* value_create(void);
+void value_destroy(StoredValue* value);
 
-/* Raises the error that a callback caught, if there is one. */
-void value_raise_caught(const Value* value);
+/* False if the header is bad, or has a method that this build lacks. The datum must stay alive. */
+bool value_open(StoredValue* value, Datum datum);
 
-/* Raises that, or else the failure in `result`, if it is one. */
-void value_check(const Value* value, libpglz_result result);
+/* A new value for a function's argument. Raises an error where value_open() fails. */
+StoredValue* value_of_argument(Datum datum);
 
-/* Copies up to `length` of an external value's stored bytes, starting at `offset`. A read from
- * offset 0 must cover the stream word, and checks it. */
-libpglz_result value_read_stored(Value* value, size_t offset, void* buffer, size_t length);
+/* Raises the error that a callback caught, if there is one, and for lack of memory. Otherwise it
+ * tells whether `result` is a success. */
+bool value_ok(StoredValue* value, libpglz_result result);
 
-/* Bytes [offset, offset + length) of the value, or fewer if it ends first, as a plain datum. */
-struct varlena* value_slice(Value* value, size_t offset, size_t length);
+/* Raises an error for `value->failure`. */
+void value_raise(const StoredValue* value);
+
+/* Returns some of the bytes from `offset` on, which lies within the value, and sets `size` to their
+ * number. It aims for `wanted`. They stay valid until the next read. Null after a failure. */
+const char* value_view(StoredValue* value, size_t offset, size_t wanted, size_t* size);
+
+/* For one who has viewed all of the value: whether a whole read would have succeeded. */
+bool value_check_end(StoredValue* value);
+
+/* Bytes [offset, offset + length) of the value, or fewer if it ends first, as a plain datum. Null
+ * after a failure. */
+struct varlena* value_slice(StoredValue* value, size_t offset, size_t length);
 
 /* Whether a failure's position is the number of a chunk, not of a byte. */
 bool is_chunk_status(libpglz_status status);

@@ -37,16 +37,16 @@ unpack_experimental() {
   (cd "$folder/apt" && apt-get "${apt_options[@]}" download "${packages[@]}" \
     postgresql-{,client-,server-dev-}"$version" libpq-dev) || return
   for package in "$folder"/apt/*.deb; do
-    dpkg-deb --extract "$package" "$folder"
+    dpkg-deb --extract "$package" "$folder/root"
   done
   rm -rf "$folder/apt"
-  loader=$(find "$folder/usr/lib" -name 'ld-linux*' -type f | head -n 1)
+  loader=$(find "$folder/root/usr/lib" -name 'ld-linux*' -type f | head -n 1)
   libraries=$(dirname "$loader")
   while IFS= read -r program; do
     ! patchelf --print-interpreter "$program" >/dev/null 2>&1 ||
       patchelf --set-interpreter "$loader" --force-rpath --set-rpath "$libraries" "$program"
-  done < <(find "$folder/usr/lib/postgresql" -type f -executable)
-  ln -s "usr/lib/postgresql/$version/bin" "$folder/bin"
+  done < <(find "$folder/root/usr/lib/postgresql" -type f -executable)
+  ln -s "root/usr/lib/postgresql/$version/bin" "$folder/bin"
 }
 
 # server_config VERSION: prints the path of a pg_config of that major version. It is this machine's
@@ -64,4 +64,15 @@ server_config() {
       fail "can't get PostgreSQL $version"
   fi
   realpath "$folder/bin/pg_config"
+}
+
+# One folder serves every version in turn, so that the library is compiled only once.
+extension_build=$root/build-servers
+
+# build_extension VERSION|PG_CONFIG: sets $pg_config too.
+build_extension() {
+  pg_config=$1
+  [[ -x $pg_config ]] || pg_config=$(server_config "$1") || return
+  PG_CONFIG=$pg_config configure "$extension_build" -DPGLZ_POSTGRES=ON -DPGLZ_WERROR=ON \
+    -DPGLZ_BENCHMARKS=OFF && build "$extension_build" pglz_extension pglz_cli
 }

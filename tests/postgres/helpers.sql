@@ -51,3 +51,42 @@ CREATE FUNCTION compare_slices(OUT enough boolean, OUT wrong bigint) LANGUAGE sq
   )
   SELECT count(*) > 700, count(*) FILTER (WHERE same IS NOT TRUE) FROM calls
 $$;
+
+CREATE FUNCTION outcome(query text) RETURNS text LANGUAGE plpgsql AS $$
+BEGIN
+  EXECUTE query;
+  RETURN 'no error';
+EXCEPTION WHEN OTHERS THEN
+  RETURN SQLSTATE || ' ' || SQLERRM;
+END $$;
+
+-- Runs a statement in which %s is the table's TOAST table. That can be changed while it claims to
+-- be an ordinary one. The old version of a changed chunk is read too, until a VACUUM.
+CREATE PROCEDURE change_chunks(owner regclass, statement text) LANGUAGE plpgsql
+SET allow_system_table_mods = on AS $$
+BEGIN
+  UPDATE pg_class SET relkind = 'r' WHERE oid = toast_table(owner);
+  EXECUTE format(statement, toast_table(owner));
+  UPDATE pg_class SET relkind = 't' WHERE oid = toast_table(owner);
+END $$;
+
+-- The bytes of a value under another type. Neither they nor their stored form change.
+CREATE CAST (bytea AS text) WITHOUT FUNCTION;
+CREATE CAST (bytea AS json) WITHOUT FUNCTION;
+CREATE CAST (bytea AS jsonb) WITHOUT FUNCTION;
+CREATE CAST (jsonb AS bytea) WITHOUT FUNCTION;
+CREATE CAST (text AS bytea) WITHOUT FUNCTION;
+CREATE FUNCTION as_array(bytea) RETURNS bytea[] LANGUAGE internal STRICT AS 'byteasend';
+
+-- In little endian, as are all the datums that the tests make.
+CREATE FUNCTION word(n bigint) RETURNS bytea IMMUTABLE
+RETURN set_byte(set_byte(set_byte(set_byte('\x00000000', 0, (n & 255)::int), 1, (n >> 8 & 255)::int),
+  2, (n >> 16 & 255)::int), 3, (n >> 24 & 255)::int);
+
+-- Passes any bytes off as a datum, since an array's elements are taken as they are.
+CREATE FUNCTION forged(datum bytea) RETURNS bytea
+RETURN (as_array(word(1) || word(0) || word(17) || word(1) || word(1) || datum))[1];
+
+-- The inline datum that has these joined chunks.
+CREATE FUNCTION inline(stored bytea) RETURNS bytea
+RETURN forged(word((length(stored) + 4) * 4 + 2) || stored);

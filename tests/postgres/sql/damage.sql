@@ -3,13 +3,6 @@
 -- Passes the 16 bytes of a UUID off as a datum. These are little endian.
 CREATE FUNCTION datum(cstring) RETURNS bytea LANGUAGE internal STRICT AS 'uuid_in';
 CREATE FUNCTION text_datum(cstring) RETURNS text LANGUAGE internal STRICT AS 'uuid_in';
-CREATE FUNCTION outcome(query text) RETURNS text LANGUAGE plpgsql AS $$
-BEGIN
-  EXECUTE query;
-  RETURN 'no error';
-EXCEPTION WHEN OTHERS THEN
-  RETURN SQLSTATE || ' ' || SQLERRM;
-END $$;
 
 CREATE TABLE datums (name text, hex text);
 INSERT INTO datums VALUES
@@ -33,7 +26,8 @@ SELECT length(d || ''), v.* FROM datum('420000002c01000006610f01ff0f0109') d, pg
 -- Damaged chunks. A TOAST table can be changed while it claims to be an ordinary one.
 CREATE TABLE damaged (name text, v text);
 INSERT INTO damaged SELECT name, words(30000)
-FROM unnest(ARRAY['sound', 'lost chunk', 'short chunk', 'wrong header', 'bad stream']) name;
+FROM unnest(ARRAY['sound', 'lost chunk', 'short chunk', 'wrong header', 'bad stream',
+  'surplus chunk', 'chunk -1']) name;
 SELECT toast_table('damaged') AS chunks \gset
 SELECT min(chunk_id)::bigint AS id FROM :chunks \gset
 UPDATE pg_class SET relkind = 'r' WHERE oid = :'chunks'::regclass;
@@ -42,6 +36,8 @@ DELETE FROM :chunks WHERE chunk_id = :id + 1 AND chunk_seq = 3;
 UPDATE :chunks SET chunk_data = substr(chunk_data, 2) WHERE chunk_id = :id + 2 AND chunk_seq = 2;
 UPDATE :chunks SET chunk_data = set_byte(chunk_data, 0, 1) WHERE chunk_id = :id + 3 AND chunk_seq = 0;
 UPDATE :chunks SET chunk_data = set_byte(chunk_data, 4, 1) WHERE chunk_id = :id + 4 AND chunk_seq = 0;
+INSERT INTO :chunks SELECT chunk_id, max(chunk_seq) + 1, 'x' FROM :chunks WHERE chunk_id = :id + 5 GROUP BY 1;
+INSERT INTO :chunks VALUES (:id + 6, -1, 'x');
 UPDATE pg_class SET relkind = 't' WHERE oid = :'chunks'::regclass;
 
 SELECT name, c.* FROM damaged, pglz_verify(v) c;
@@ -49,6 +45,27 @@ SELECT name, outcome(format('SELECT pglz_right(v, 30000) FROM damaged WHERE name
 FROM damaged;
 SELECT name, outcome(format('SELECT pglz_substr(v, 29000, 9) FROM damaged WHERE name = %L', name))
 FROM damaged;
+SELECT name, outcome(format('SELECT pglz_compress(v) FROM damaged WHERE name = %L', name))
+FROM damaged;
 -- What lies before the damage can still be read.
 SELECT pglz_substr(v, 300, 100) = substr(words(30000), 300, 100) AS same
 FROM damaged WHERE name = 'lost chunk';
+
+-- A stream that goes on beyond its raw size, which a slice doesn't notice.
+CREATE TABLE ledger (body text);
+ALTER TABLE ledger SET (toast_tuple_target = 128);
+INSERT INTO ledger
+SELECT string_agg('row ' || g || ' of the ledger; ', '') FROM generate_series(1, 200) g;
+CALL change_chunks('ledger',
+  'UPDATE %s SET chunk_data = set_byte(chunk_data, 33, (get_byte(chunk_data, 33) + 100) %% 256)');
+VACUUM ledger;
+SELECT left(outcome('SELECT md5(body) FROM ledger'), 5) AS server,
+  outcome('UPDATE ledger SET body = pglz_compress(body)');
+SELECT c.* FROM ledger, pglz_verify(body) c;
+
+-- Pointers to tables that don't hold chunks.
+CREATE TABLE pointers (name text, bytes bytea);
+INSERT INTO pointers SELECT name, '\x0112'::bytea || word(5004) || word(5000) || word(1) || word(id)
+FROM (VALUES ('no table', 7), ('an index', 2662), ('a catalog', 1259)) ids (name, id);
+SELECT name, i.form, i.damage, c.ok, c.damage = i.damage AS same
+FROM pointers, pglz_inspect(forged(bytes)) i, pglz_verify(forged(bytes)) c;

@@ -18,3 +18,16 @@ BEGIN
   a[2] := 2;
   RAISE NOTICE '% %', pglz_inspect(a), pglz_verify(a);
 END $$;
+
+-- Equal values that are stored differently, where the planner would like to cache the results.
+CREATE TABLE twins (v text COMPRESSION pglz);
+INSERT INTO twins SELECT repeat('a', 3000) FROM generate_series(1, 500);
+ALTER TABLE twins ALTER v SET STORAGE EXTERNAL;
+INSERT INTO twins SELECT repeat('a', 3000) FROM generate_series(1, 300);
+ANALYZE twins;
+UPDATE pg_statistic SET stadistinct = 1 WHERE starelid = 'twins'::regclass;
+\c
+SELECT method, count(*) FROM twins, pglz_inspect(v)
+WHERE raw_size > 0 AND chunks >= 0 AND damage IS NULL AND form <> 'short' GROUP BY 1 ORDER BY 1;
+SELECT method, count(*) FROM twins, LATERAL (SELECT (pglz_inspect(v)).* OFFSET 0) i
+WHERE raw_size > 0 GROUP BY 1 ORDER BY 1;

@@ -1,5 +1,5 @@
 -- Tables that we compressed don't depend on the extension.
-\getenv tests PG_ABS_SRCDIR
+\set tests `echo "$PGLZ_TESTS"`
 CREATE DATABASE original;
 CREATE DATABASE restored;
 \c original

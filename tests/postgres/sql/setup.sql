@@ -1,6 +1,7 @@
 \set ECHO none
-\getenv tests PG_ABS_SRCDIR
+\set tests `echo "$PGLZ_TESTS"`
 \i :tests/helpers.sql
 \set ECHO all
 SELECT oid::regprocedure, provolatile, proparallel, proisstrict
-FROM pg_proc WHERE proname LIKE 'pglz\_%' ORDER BY oid::regprocedure::text;
+FROM pg_proc WHERE proname ~ '^pglz_(compress|inspect|right|substr|verify)$'
+ORDER BY oid::regprocedure::text;

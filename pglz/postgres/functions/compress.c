@@ -1,7 +1,6 @@
 /* pglz_compress. */
 #include "value.h"
 
-#include <fmgr.h>
 #include <utils/builtins.h>
 
 static libpglz_level level_named(const char* name) {
@@ -14,17 +13,9 @@ static libpglz_level level_named(const char* name) {
           errhint("The levels are fast, balanced, best and postgres."));
 }
 
-/* The value without compression, and in memory. */
-static struct varlena* plain_datum(Value* value) {
-  if (value->header.method == LIBPGLZ_METHOD_PGLZ) {
-    return value_slice(value, 0, value->header.raw_size);
-  }
-  return pg_detoast_datum_packed(value->datum);
-}
-
 /* Returns `plain` itself where PostgreSQL's rules give up. They are kept so that few values fit an
  * index key only thanks to us: such a value could not be restored from a dump. */
-static struct varlena* compress(Value* value, struct varlena* plain, libpglz_level level) {
+static struct varlena* compress(StoredValue* value, struct varlena* plain, libpglz_level level) {
   const size_t raw_size = VARSIZE_ANY_EXHDR(plain);
   const size_t capacity = libpglz_toast_max_stream_size(raw_size);
   const size_t memory_size = libpglz_compressor_memory_size(level, raw_size);
@@ -36,7 +27,7 @@ static struct varlena* compress(Value* value, struct varlena* plain, libpglz_lev
   libpglz_result result = libpglz_compressor_compress(
       libpglz_compressor_init(memory, memory_size, level, &options), VARDATA_ANY(plain), raw_size,
       datum + VARHDRSZ_COMPRESSED, capacity);
-  value_raise_caught(value);
+  value_ok(value, result);
   pfree(memory);
   if (result.status == LIBPGLZ_GAVE_UP || result.status == LIBPGLZ_OUTPUT_TOO_SMALL) {
     pfree(datum);
@@ -55,10 +46,13 @@ static struct varlena* compress(Value* value, struct varlena* plain, libpglz_lev
 PG_FUNCTION_INFO_V1(pglz_sql_compress);
 Datum pglz_sql_compress(PG_FUNCTION_ARGS) {
   const libpglz_level level = level_named(text_to_cstring(PG_GETARG_TEXT_PP(1)));
-  Value value;
-  value_open(&value, PG_GETARG_DATUM(0));
-  value_check(&value, value.inspected);
-  struct varlena* result = compress(&value, plain_datum(&value), level);
-  value_close(&value);
+  StoredValue* value = value_of_argument(PG_GETARG_DATUM(0));
+  struct varlena* plain = value->datum;
+  if (VARATT_IS_EXTERNAL(plain) || VARATT_IS_COMPRESSED(plain)) {
+    plain = value_slice(value, 0, value->header.raw_size);
+    if (plain == NULL) value_raise(value);
+  }
+  struct varlena* result = compress(value, plain, level);
+  value_destroy(value);
   return PointerGetDatum(result);
 }

@@ -1,0 +1,43 @@
+/* What a type asks of a value's bytes, for the value to be dumped and restored. */
+#ifndef PGLZ_POSTGRES_CONTENTS_H
+#define PGLZ_POSTGRES_CONTENTS_H
+
+#include "value.h"
+
+#define NOT_KNOWN SIZE_MAX
+
+typedef enum ContentKind {
+  /* bytea, and types whose structure we don't know. */
+  ANY_BYTES,
+  TEXT_CONTENT,
+  JSON_CONTENT,
+  XML_CONTENT,
+  JSONB_CONTENT
+} ContentKind;
+
+typedef struct ContentRule {
+  /* Of the value or, if it is an array, of its elements. */
+  ContentKind kind;
+  /* The limit of varchar(n) or char(n). */
+  size_t max_characters;
+  /* Invalid unless it is an array. */
+  Oid element_type;
+  int16 element_size;
+  char element_alignment;
+} ContentRule;
+
+/* Looks through domains. */
+ContentRule content_rule(Oid type, int32 modifier);
+
+typedef struct Flaw {
+  /* Null if there is none. */
+  const char* description;
+  /* In the value, or NOT_KNOWN. For text that stops decoding, where the valid part ends. */
+  size_t position;
+} Flaw;
+
+/* Checks as much of the open value as decodes. Text takes fixed memory, and the rest the value's.
+ */
+Flaw find_flaw(StoredValue* value, const ContentRule* rule);
+
+#endif

@@ -1,0 +1,84 @@
+/* pglz_substr and pglz_right. */
+#include "characters.h"
+
+#include <mb/pg_wchar.h>
+#include <utils/builtins.h>
+
+static Datum finish(StoredValue* value, const struct varlena* slice) {
+  if (slice == NULL) value_raise(value);
+  value_destroy(value);
+  return PointerGetDatum(slice);
+}
+
+static text* cut_text(StoredValue* value, size_t skip, size_t count) {
+  if (count == 0 || skip >= value->header.raw_size) return cstring_to_text("");
+  TextCursor cursor = {.value = value};
+  return text_skip(&cursor, skip) ? text_take(&cursor, count) : NULL;
+}
+
+/* `server_substr` takes the same arguments, and has the error for a negative count. */
+static Datum substr(FunctionCallInfo fcinfo, PGFunction server_substr, bool multibyte) {
+  const int64 start = PG_GETARG_INT32(1);
+  const int64 count = PG_GETARG_INT32(2);
+  const char* datum = PG_GETARG_POINTER(0);
+  if (count < 0 || !(VARATT_IS_EXTERNAL(datum) || VARATT_IS_COMPRESSED(datum))) {
+    return server_substr(fcinfo);
+  }
+  const size_t begin = Max(start, 1) - 1;
+  const size_t length = Max(start - 1 + count - (int64)begin, 0);
+  StoredValue* value = value_of_argument(PG_GETARG_DATUM(0));
+  return finish(value,
+                multibyte ? cut_text(value, begin, length) : value_slice(value, begin, length));
+}
+
+PG_FUNCTION_INFO_V1(pglz_sql_substr_bytea);
+Datum pglz_sql_substr_bytea(PG_FUNCTION_ARGS) {
+  return substr(fcinfo, bytea_substr, false);
+}
+
+PG_FUNCTION_INFO_V1(pglz_sql_substr_text);
+Datum pglz_sql_substr_text(PG_FUNCTION_ARGS) {
+  return substr(fcinfo, text_substr, is_multibyte());
+}
+
+static text* server_right(const text* value, int32 n) {
+  return DatumGetTextPP(DirectFunctionCall2(text_right, PointerGetDatum(value), Int32GetDatum(n)));
+}
+
+/* How many characters a negative n drops. The least integer has no negation, and servers that
+ * overflow on it drop none, so ask this one. */
+static size_t dropped_by(int32 n) {
+  if (n > PG_INT32_MIN) return -n;
+  const text* rest = server_right(cstring_to_text("x"), n);
+  return VARSIZE_ANY_EXHDR(rest) > 0 ? 0 : PG_INT32_MAX;
+}
+
+static struct varlena* right_bytes(StoredValue* value, int32 n) {
+  const size_t size = value->header.raw_size;
+  return value_slice(value, n < 0 ? dropped_by(n) : size - Min((size_t)n, size), size);
+}
+
+static text* right_characters(StoredValue* value, int32 n) {
+  const size_t size = value->header.raw_size;
+  if (n < 0) return cut_text(value, dropped_by(n), size);
+  TextCursor cursor = {.value = value};
+  if (GetDatabaseEncoding() == PG_UTF8) return text_take_last(&cursor, n);
+  const text* whole = value_slice(value, 0, size);
+  return whole != NULL ? server_right(whole, n) : NULL;
+}
+
+static Datum right(FunctionCallInfo fcinfo, bool multibyte) {
+  const int32 n = PG_GETARG_INT32(1);
+  StoredValue* value = value_of_argument(PG_GETARG_DATUM(0));
+  return finish(value, multibyte ? right_characters(value, n) : right_bytes(value, n));
+}
+
+PG_FUNCTION_INFO_V1(pglz_sql_right_bytea);
+Datum pglz_sql_right_bytea(PG_FUNCTION_ARGS) {
+  return right(fcinfo, false);
+}
+
+PG_FUNCTION_INFO_V1(pglz_sql_right_text);
+Datum pglz_sql_right_text(PG_FUNCTION_ARGS) {
+  return right(fcinfo, is_multibyte());
+}

@@ -1,0 +1,12 @@
+/* Turns an error that damage causes into a result. */
+#ifndef PGLZ_POSTGRES_GUARD_H
+#define PGLZ_POSTGRES_GUARD_H
+
+#include "compat.h"
+
+/* Returns null if `work` succeeds, and its error if that blames the data or the disk. Any other,
+ * such as a cancel request, is raised again. `work` may only read, must release what it takes, and
+ * must not run SQL. The caller may hold no lightweight lock or buffer lock. */
+ErrorData* run_guarded(void (*work)(void* argument), void* argument);
+
+#endif

@@ -1,0 +1,12 @@
+/* What the server looks for when it loads the module. */
+#include "compat.h"
+
+#include "functions/stored_form.h"
+
+PG_MODULE_MAGIC;
+
+PGDLLEXPORT void _PG_init(void);
+
+void _PG_init(void) {
+  stored_form_install_hook();
+}

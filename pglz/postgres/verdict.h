@@ -1,0 +1,24 @@
+/* Whether a value can be dumped and restored. Damage is a result here, and not an error. */
+#ifndef PGLZ_POSTGRES_VERDICT_H
+#define PGLZ_POSTGRES_VERDICT_H
+
+#include "contents.h"
+#include "value.h"
+
+typedef struct Verdict {
+  /* Null for a sound value. */
+  const char* damage;
+  /* This build lacks its method, so it is neither good nor bad. */
+  bool undecodable;
+  /* The failure of the stored form: LIBPGLZ_OK if only the contents are bad. */
+  libpglz_status status;
+  /* These may be NOT_KNOWN. docs/postgresql.md defines them, as damage_at and valid_size. */
+  size_t position;
+  size_t valid_size;
+} Verdict;
+
+/* Both open `datum` in `value`, and allocate in the current memory context. */
+Verdict judge_header(StoredValue* value, Datum datum);
+Verdict judge_value(StoredValue* value, Datum datum, const ContentRule* rule);
+
+#endif
