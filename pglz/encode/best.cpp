@@ -1,5 +1,10 @@
 // An item costs 9, 17 or 25 bits whatever its offset, so the smallest stream is a shortest path
-// through the input. This is Dijkstra's search over few positions.
+// through the input: the positions are nodes, and each literal or match is an edge. Every prefix of
+// a match is a match too, so the longest one at a position (longest_match.hpp) gives all its edges.
+//
+// This is Dijkstra's search. No edge costs over 25 bits, so its queue is a ring of 32 costs with a
+// bit mask of those in use. The chosen steps link back to form a tree, and the path is written out
+// at points that all its branches pass through. The search visits few positions, for this reason.
 //
 // The rest of the input never costs more than one bit extra from a later position: cut the item
 // that spans it, and at worst a 17-bit tag becomes two literals. So for each cost only the farthest
@@ -10,6 +15,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cassert>
 #include <cstdint>
 #include <span>
 
@@ -25,7 +31,7 @@ constexpr unsigned short_tag_bits = 1 + 8 * format::short_tag_size;
 constexpr unsigned long_tag_bits = 1 + 8 * format::long_tag_size;
 
 /// An item on some path. Step 0 is the root: everything before it has been written.
-struct Step {
+struct PathStep {
   std::uint32_t link;  ///< The step before this one; while a path is written, the one after it.
   std::uint16_t length;
   std::uint16_t offset;
@@ -34,7 +40,7 @@ struct Step {
 /// A step that is on offer, and where it ends.
 struct Move {
   std::size_t end = 0;
-  Step step{};
+  PathStep step{};
 };
 
 /// The moves that arrive with one total cost. Only one position can offer each kind.
@@ -46,7 +52,7 @@ struct Arrivals {
   std::uint64_t farthest;
 
   [[nodiscard]] std::size_t end() const { return farthest / move_kinds; }
-  [[nodiscard]] Step step() const { return moves[farthest % move_kinds].step; }
+  [[nodiscard]] PathStep step() const { return moves[farthest % move_kinds].step; }
 };
 
 /// A visit adds up to two steps, and the root and the input's end one each.
@@ -56,7 +62,8 @@ std::size_t step_capacity(std::size_t input_size, std::size_t max_steps) {
 
 class PathFinder {
  public:
-  PathFinder(ConstBytes input, StreamWriter& writer, MatchFinder& finder, std::span<Step> steps)
+  PathFinder(ConstBytes input, StreamWriter& writer, LongestMatchFinder& finder,
+             std::span<PathStep> steps)
       : input_(input), writer_(writer), finder_(finder), steps_(steps) {}
 
   bool run() {
@@ -100,7 +107,8 @@ class PathFinder {
     return writer_.poll();
   }
 
-  std::uint32_t add_step(Step step) {
+  std::uint32_t add_step(PathStep step) {
+    assert(step_count_ < steps_.size());
     steps_[step_count_] = step;
     return static_cast<std::uint32_t>(step_count_++);
   }
@@ -144,7 +152,7 @@ class PathFinder {
       const bool can_be_cut = move.end == position_ && move.step.length > format::min_match;
       if (move.end != start && !can_be_cut) continue;
       if (const std::size_t offset = finder_.shortest_match(start)) {
-        Step step = move.step;
+        PathStep step = move.step;
         step.length -= can_be_cut ? 1 : 0;
         offer(short_tag_bits, runner_up_tag, add_step(step), start, {format::min_match, offset});
       }
@@ -162,10 +170,10 @@ class PathFinder {
       step = before;
     }
     for (std::uint32_t next = first; next != 0;) {
-      Items items = writer_.items();
+      StagedItems items = writer_.items();
       for (std::size_t i = 0; next != 0 && i < StreamWriter::max_staged / format::long_tag_size;
            ++i) {
-        const Step step = steps_[next];
+        const PathStep step = steps_[next];
         if (step.length == 1) {
           items.put_literal(input_[written_]);
         } else {
@@ -185,8 +193,8 @@ class PathFinder {
 
   ConstBytes input_;
   StreamWriter& writer_;
-  MatchFinder& finder_;
-  std::span<Step> steps_;
+  LongestMatchFinder& finder_;
+  std::span<PathStep> steps_;
   const std::size_t room_ = writer_.room();
   std::size_t step_count_ = 1;
   std::size_t written_ = 0;
@@ -204,20 +212,22 @@ class PathFinder {
 }  // namespace
 
 std::size_t best_memory_size(std::size_t input_size) {
-  return format::room_for<MatchFinderTables>() +
+  return format::room_for<LongestMatchFinderTables>() +
          format::room_for<std::uint16_t>(SortedWindow::memory_words(input_size)) +
-         format::room_for<Step>(step_capacity(input_size, default_max_steps));
+         format::room_for<PathStep>(step_capacity(input_size, default_max_steps));
 }
 
 bool compress_best(ConstBytes input, StreamWriter& writer, MutableBytes memory,
                    std::size_t max_steps) {
+  assert(memory.size() >= best_memory_size(input.size()) && max_steps <= default_max_steps);
   if (input.empty()) return true;
-  auto* tables = format::carve<MatchFinderTables>(memory);
+  auto* tables = format::carve<LongestMatchFinderTables>(memory);
   auto* sort_memory =
       format::carve<std::uint16_t>(memory, SortedWindow::memory_words(input.size()));
   const std::size_t capacity = step_capacity(input.size(), max_steps);
-  MatchFinder finder(input, *tables, sort_memory);
-  return PathFinder(input, writer, finder, {format::carve<Step>(memory, capacity), capacity}).run();
+  LongestMatchFinder finder(input, *tables, sort_memory);
+  return PathFinder(input, writer, finder, {format::carve<PathStep>(memory, capacity), capacity})
+      .run();
 }
 
 }  // namespace pglz::encode

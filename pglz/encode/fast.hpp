@@ -1,60 +1,70 @@
-// Level::fast: one candidate for each position, taken if it matches.
+// Level::fast: one candidate at a time, written as soon as it is measured.
+//
+// The finder (repeat_finder.hpp) names a byte that is likely to lie in a match, and an offset. One
+// vector comparison measures the match forwards from there, and one word backwards, over literals
+// that haven't been written yet. Growing backwards recovers the start of a match that the table saw
+// late: because of a hash collision, because its source was only partly entered, or because a later
+// probe won. Neither step needs a branch unless the match is long.
 #pragma once
 
+#include <algorithm>
+#include <cassert>
 #include <cstddef>
 
-#include "encode/batch.hpp"
 #include "encode/greedy.hpp"
-#include "encode/scanner.hpp"
+#include "encode/repeat_finder.hpp"
+#include "encode/stretch.hpp"
 
 namespace pglz::encode {
 
 template <class Compare>
 class FastParser {
  public:
-  FastParser(FastTables& tables, std::size_t input_size) : scanner_(tables.scanner, input_size) {}
+  FastParser(FastTables& tables, std::size_t input_size) : finder_(tables.finder, input_size) {}
 
-  std::size_t parse(const Batch& batch, Items& items) {
-    Taker taker{items};
-    scanner_.scan(batch, taker);
-    const std::size_t covered = batch.finish(taker.covered, taker.items);
-    scanner_.adapt(taker.items.count_since(items), covered);
-    items = taker.items;
+  std::size_t parse(const InputStretch& stretch, StagedItems& items) {
+    MatchWriter writer{items};
+    finder_.scan(stretch, writer);
+    const std::size_t covered = stretch.finish(writer.covered, writer.items);
+    finder_.adapt(stretch, writer.items.count_since(items), covered);
+    items = writer.items;
     return covered;
   }
 
  private:
-  static constexpr ScanSettings settings{
-      .key_size = 4, .dense_item_length = 4, .entered_at_end = 2};
+  static constexpr FinderSettings settings{.key_size = 4,
+                                           .long_key_size = 6,
+                                           .dense_item_length = 3,
+                                           .probe_width = 4,
+                                           .entered_at_end = 0,
+                                           .inner_spacing = 8,
+                                           .resumable_length = 1024,
+                                           .skips_lead_in = true};
 
-  struct Taker {
-    Items items;
+  struct MatchWriter {
+    StagedItems items;
     std::size_t covered = 0;
 
-    [[gnu::always_inline]] std::size_t take(const Batch& batch, std::size_t index,
-                                            std::size_t offset) {
-      const Ruler<Compare> ruler(batch, index);
-      std::size_t length = ruler.estimate(offset);
-      if (!ruler.is_exact(length)) [[unlikely]] {
-        length = ruler.refine(offset, length);
+    [[gnu::always_inline]] Match take(const InputStretch& stretch, std::size_t index,
+                                      std::size_t offset) {
+      assert(index >= covered && offset + InputStretch::lead_in <= stretch.position + index);
+      const MatchLengths<Compare> lengths(stretch, index);
+      std::size_t length = lengths.estimate(offset);
+      const std::size_t growth =
+          std::min(equal_before(stretch.bytes + index, offset), index - covered);
+      if (!lengths.is_exact(length) || length == 0 || length + growth < format::min_match)
+          [[unlikely]] {
+        length = std::min(lengths.refine(offset, length), format::max_match - growth);
+        if (length == 0 || length + growth < format::min_match) return {};
       }
-      if (length < format::min_match) [[unlikely]] {
-        return 0;
-      }
-      // A hash collision often hides a match's first byte. Take that back from the literals.
-      std::size_t growth = 0;
-      if (batch.position + index > offset && length < format::max_match) [[likely]] {
-        const std::uint8_t* const before = batch.bytes + index - 1;
-        growth = std::size_t{index > covered} & std::size_t{*before == *(before - offset)};
-      }
-      items.put_literals(batch.bytes + covered, index - growth - covered);
+      items.put_literals(stretch.bytes + covered, index - growth - covered);
       items.put_match({length + growth, offset});
       covered = index + length;
-      return length;
+      return {length, offset};
     }
   };
 
-  Scanner<Compare, settings> scanner_;
+  RepeatFinder<Compare, settings> finder_;
 };
 
 }  // namespace pglz::encode

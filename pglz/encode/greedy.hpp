@@ -4,20 +4,20 @@
 #include <array>
 #include <cstdint>
 
-#include "encode/batch.hpp"
 #include "encode/pending_matches.hpp"
-#include "encode/scanner.hpp"
+#include "encode/repeat_finder.hpp"
 #include "encode/stream_writer.hpp"
+#include "encode/stretch.hpp"
 
 namespace pglz::encode {
 
 struct FastTables {
-  ScannerTables scanner;
+  RepeatFinderTables finder;
   TailCopy tail;
 };
 
 struct BalancedTables {
-  ScannerTables scanner;
+  RepeatFinderTables finder;
   std::array<std::uint64_t, 2048> buckets;
   PendingMatches::Storage matches;
   TailCopy tail;

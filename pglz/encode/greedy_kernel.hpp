@@ -2,16 +2,16 @@
 #pragma once
 
 #include "encode/balanced.hpp"
-#include "encode/batch.hpp"
 #include "encode/fast.hpp"
 #include "encode/greedy.hpp"
+#include "encode/stretch.hpp"
 
 namespace pglz::encode {
 
 template <class Parser, class Tables>
 bool compress_greedily(ConstBytes input, StreamWriter& writer, Tables& tables) {
   Parser parser(tables, input.size());
-  return parse_in_batches(input, parser, writer, tables.tail);
+  return parse_in_stretches(input, parser, writer, tables.tail);
 }
 
 template <class Compare>

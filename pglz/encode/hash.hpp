@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cassert>
 #include <cstddef>
 #include <cstdint>
 
@@ -15,6 +16,7 @@ inline constexpr std::uint64_t hash_multiplier = 0x9e3779b97f4a7c15;
 
 /// A hash of `size` bytes, whose top bits are the good ones. Reads 8 bytes.
 [[gnu::always_inline]] inline std::uint64_t hash_key(const std::uint8_t* bytes, std::size_t size) {
+  assert(size >= 1 && size <= sizeof(std::uint64_t));
   const std::uint64_t multiplier = hash_multiplier << 8 * (sizeof(std::uint64_t) - size);
   return format::load<std::uint64_t>(bytes) * multiplier;
 }

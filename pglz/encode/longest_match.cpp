@@ -45,7 +45,8 @@ const std::uint16_t* rarest(const std::uint16_t* first, const std::uint16_t* las
 
 }  // namespace
 
-MatchFinder::MatchFinder(ConstBytes input, MatchFinderTables& tables, std::uint16_t* sort_memory)
+LongestMatchFinder::LongestMatchFinder(ConstBytes input, LongestMatchFinderTables& tables,
+                                       std::uint16_t* sort_memory)
     : input_(input),
       tables_(tables),
       sorted_(input, sort_memory),
@@ -56,7 +57,7 @@ MatchFinder::MatchFinder(ConstBytes input, MatchFinderTables& tables, std::uint1
   }
 }
 
-Match MatchFinder::search_after_preparing(std::size_t position, Match known) {
+Match LongestMatchFinder::search_after_preparing(std::size_t position, Match known) {
   if (sorted_.covers(position)) return sorted_.longest_match(position);
   const std::size_t limit = std::min(format::max_match, input_.size() - position);
   if (position + limit > linked_) link_ahead(position);
@@ -68,7 +69,7 @@ Match MatchFinder::search_after_preparing(std::size_t position, Match known) {
   return search(position, {std::max(known.length, format::min_match - 1), known.offset}, limit);
 }
 
-Match MatchFinder::search_on_credit(std::size_t position, Match match, std::size_t limit) {
+Match LongestMatchFinder::search_on_credit(std::size_t position, Match match, std::size_t limit) {
   const std::size_t new_bytes = position - std::min(position, credited_);
   const auto earned = static_cast<std::ptrdiff_t>(std::min<std::size_t>(new_bytes, max_credit));
   credit_ = std::min(credit_ + earned * steps_per_byte, max_credit);
@@ -104,7 +105,7 @@ Match MatchFinder::search_on_credit(std::size_t position, Match match, std::size
   return sorted_.longest_match(position);
 }
 
-void MatchFinder::link_ahead(std::size_t position) {
+void LongestMatchFinder::link_ahead(std::size_t position) {
   constexpr std::size_t kept = format::max_offset + 1;
   constexpr std::size_t lookahead = 2048;
   const std::size_t window_start = position - std::min(position, kept);
@@ -125,7 +126,7 @@ void MatchFinder::link_ahead(std::size_t position) {
   linked_ = end;
 }
 
-std::size_t MatchFinder::shortest_match(std::size_t position) {
+std::size_t LongestMatchFinder::shortest_match(std::size_t position) {
   if (input_.size() - position < format::min_match) return 0;
   const Match match = sorted_.covers(position + 1)
                           ? sorted_.longest_match(position)

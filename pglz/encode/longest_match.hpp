@@ -1,8 +1,19 @@
 // The longest match at a position, exactly, in time linear in the input.
+//
+// Every position is linked to the one before it that has the same key: its first 3 bytes in one set
+// of chains, and its first 6 in another. The rest of the last match found is already a match here,
+// so the search only has to find a longer one. That contains every key of the string that it must
+// match, so the chain of any one of those keys holds all the candidates. The search follows the
+// rarest key, whose chain is short, and picks again each time the match grows.
+//
+// Short walks along chains are free: each ends a search or lengthens a match, which happens at most
+// twice for each byte. Long walks are paid from a credit that grows with the input. When that runs
+// out, a suffix array (sorted_window.hpp) takes over for a block.
 #pragma once
 
 #include <algorithm>
 #include <array>
+#include <cassert>
 #include <cstddef>
 #include <cstdint>
 
@@ -23,20 +34,16 @@ struct HashChains {
 
 /// There is a set of chains for keys of each of these sizes.
 inline constexpr std::array<std::size_t, 2> key_sizes = {format::min_match, 6};
-using MatchFinderTables = std::array<HashChains, key_sizes.size()>;
+using LongestMatchFinderTables = std::array<HashChains, key_sizes.size()>;
 
-/// A longer match than the one known contains each key of the string that it must match, so the
-/// chain of any one key holds them all, and a rare key has a short chain.
-///
-/// Short walks along chains are free: each ends a search or lengthens a match, which happens at
-/// most twice for each byte. Long walks are paid from a credit that grows with the input. When that
-/// runs out, a suffix array takes over for a block.
-class MatchFinder {
+class LongestMatchFinder {
  public:
-  MatchFinder(ConstBytes input, MatchFinderTables& tables, std::uint16_t* sort_memory);
+  LongestMatchFinder(ConstBytes input, LongestMatchFinderTables& tables,
+                     std::uint16_t* sort_memory);
 
   /// A length under format::min_match means no match. Positions must increase.
   [[gnu::always_inline]] Match longest_match(std::size_t position) {
+    assert(position < input_.size());
     const std::size_t known = match_end_ - std::min(match_end_, position);
     Match match{std::max(known, format::min_match - 1), match_offset_};
     if (position >= ready_end_ || was_cut_) [[unlikely]] {
@@ -69,6 +76,8 @@ class MatchFinder {
   };
 
   [[nodiscard, gnu::always_inline]] Keys keys_of(std::size_t position, std::size_t length) const {
+    assert(length >= format::min_match && position >= first_linked_ &&
+           position + length <= linked_);
     const std::size_t level = length >= key_sizes[1] ? 1 : 0;
     const std::uint16_t* const first = &tables_[level].gaps[position - first_linked_];
     return {first, first + length - key_sizes[level]};
@@ -109,7 +118,7 @@ class MatchFinder {
   void link_ahead(std::size_t position);
 
   ConstBytes input_;
-  MatchFinderTables& tables_;
+  LongestMatchFinderTables& tables_;
   SortedWindow sorted_;
   unsigned hash_shift_ = 0;
   std::size_t first_linked_ = 0;  ///< The position of the first entry of the chains' `gaps`.

@@ -1,14 +1,24 @@
-// The matches of one batch, held back so that a later match can grow backwards over them.
+// The matches of one stretch, held back so that a later match can grow backwards over them.
+//
+// An item's cost doesn't depend on its offset, and hardly on its length, so what counts is how few
+// items cover the input. When a new match turns out to extend backwards, it takes over
+//
+// - the literals before it, which saves 9 bits each;
+// - any earlier match of which at most one byte would be left, which saves a tag; and
+// - the end of a long match, if the rest then fits a short tag, which saves a byte.
+//
+// Otherwise the earlier match keeps its bytes, since moving the border would gain nothing.
 #pragma once
 
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cassert>
 #include <cstddef>
 #include <cstdint>
 
-#include "encode/batch.hpp"
 #include "encode/stream_writer.hpp"
+#include "encode/stretch.hpp"
 #include "format/format.hpp"
 #include "format/memory.hpp"
 
@@ -16,16 +26,18 @@ namespace pglz::encode {
 
 class PendingMatches {
  public:
-  /// Counts from the start of the batch; it may begin in the batch before.
-  struct Entry {
+  /// Counts from the start of the stretch; it may begin in the stretch before.
+  struct PendingMatch {
     std::int16_t begin;
     std::int16_t end;
     std::uint16_t offset;
   };
 
-  /// A sentinel whose `end` is the first byte not yet written, a match left from the batch before,
-  /// and the matches of this one.
-  using Storage = std::array<Entry, 2 + Batch::max_size / format::min_match + 1>;
+  /// A sentinel whose `end` is the first byte not yet written, a match left from the stretch
+  /// before, and the matches of this one.
+  using Storage =
+      std::array<PendingMatch,
+                 2 + (InputStretch::max_size + InputStretch::overshoot) / format::min_match + 1>;
 
   [[gnu::always_inline]] explicit PendingMatches(Storage& storage)
       : sentinel_(storage.data()), last_(sentinel_) {
@@ -33,8 +45,10 @@ class PendingMatches {
   }
 
   /// Adds a match at `index`, and gives it as much of what lies before as makes the stream smaller.
-  [[gnu::always_inline]] void add(const Batch& batch, std::size_t index, Match match) {
-    const auto begin = static_cast<std::ptrdiff_t>(index - growth(batch, index, match));
+  [[gnu::always_inline]] void add(const InputStretch& stretch, std::size_t index, Match match) {
+    assert(static_cast<std::ptrdiff_t>(index) >= last_->end && match.length >= format::min_match);
+    assert(last_ + 1 < sentinel_ + std::tuple_size_v<Storage>);
+    const auto begin = static_cast<std::ptrdiff_t>(index - growth(stretch, index, match));
     // A match that would keep at most one byte is cheaper as a literal.
     while (begin <= last_->begin + 1) [[unlikely]] {
         --last_;
@@ -50,18 +64,18 @@ class PendingMatches {
     ++last_;
   }
 
-  /// Writes the batch, and returns how many bytes are covered. It keeps back a match that ends the
-  /// batch, for the next one to grow over.
-  [[gnu::always_inline]] std::size_t write(const Batch& batch, Items& shared_items) {
-    const Entry last = *last_;
-    const bool keeps_last = last.end >= static_cast<std::ptrdiff_t>(batch.size) &&
-                            static_cast<std::size_t>(last.end) < batch.available;
-    const std::uint8_t* const bytes = batch.bytes;
-    const Entry* const end = last_ + (keeps_last ? 0 : 1);
-    Items items = shared_items;  // A copy stays in registers.
+  /// Writes the stretch, and returns how many bytes are covered. It keeps back a match that ends
+  /// the stretch, for the next one to grow over.
+  [[gnu::always_inline]] std::size_t write(const InputStretch& stretch, StagedItems& shared_items) {
+    const PendingMatch last = *last_;
+    const bool keeps_last = last.end >= static_cast<std::ptrdiff_t>(stretch.size) &&
+                            static_cast<std::size_t>(last.end) < stretch.available;
+    const std::uint8_t* const bytes = stretch.bytes;
+    const PendingMatch* const end = last_ + (keeps_last ? 0 : 1);
+    StagedItems items = shared_items;  // A copy stays in registers.
     std::ptrdiff_t written = sentinel_->end;
-    for (const Entry* next = sentinel_ + 1; next != end; ++next) {
-      const Entry entry = *next;
+    for (const PendingMatch* next = sentinel_ + 1; next != end; ++next) {
+      const PendingMatch entry = *next;
       items.put_literals(bytes + written, static_cast<std::size_t>(entry.begin - written));
       items.put_match({static_cast<std::size_t>(entry.end - entry.begin), entry.offset});
       written = entry.end;
@@ -69,7 +83,7 @@ class PendingMatches {
     shared_items = items;
     last_ = sentinel_;
     sentinel_->end = 0;
-    if (!keeps_last) return batch.finish(static_cast<std::size_t>(written), shared_items);
+    if (!keeps_last) return stretch.finish(static_cast<std::size_t>(written), shared_items);
 
     shared_items.put_literals(bytes + written, static_cast<std::size_t>(last.begin - written));
     sentinel_->end = static_cast<std::int16_t>(last.begin - last.end);
@@ -80,37 +94,28 @@ class PendingMatches {
  private:
   static constexpr std::size_t word = sizeof(std::uint64_t);
 
-  /// How many of the 8 bytes before `here` repeat those `offset` earlier.
-  [[gnu::always_inline]] static std::size_t equal_before(const std::uint8_t* here,
-                                                         std::size_t offset) {
-    const auto difference = format::load<std::uint64_t>(here - word) ^
-                            format::load<std::uint64_t>(here - word - offset);
-    return static_cast<unsigned>(std::countr_zero(__builtin_bswap64(difference))) / 8;
-  }
-
   /// How far back the match goes on. It may stop short within a word of the input's start.
-  [[gnu::always_inline]] static std::size_t growth(const Batch& batch, std::size_t index,
+  [[gnu::always_inline]] static std::size_t growth(const InputStretch& stretch, std::size_t index,
                                                    Match match) {
-    const std::uint8_t* here = batch.bytes + index;
-    const std::size_t before_source = batch.position + index - match.offset;
+    const std::uint8_t* here = stretch.bytes + index;
+    const std::size_t before_source = stretch.position + index - match.offset;
     if (before_source < word) [[unlikely]] {
       return 0;
     }
     std::size_t count = equal_before(here, match.offset);
-    if (count < word && match.length + word <= format::max_match) [[likely]] {
+    if (count < most_equal_before && match.length + word <= format::max_match) [[likely]] {
       return count;
     }
     const std::size_t spare = format::max_match - match.length;
     const std::size_t limit = std::min(spare, before_source - word);
-    for (; count % word == 0 && count != 0 && count < limit; count += word) {
-      const std::size_t equal = equal_before(here - count, match.offset);
-      if (equal < word) return std::min(count + equal, spare);
+    for (std::size_t equal = count; equal == most_equal_before && count <= limit; count += equal) {
+      equal = equal_before(here - count, match.offset);
     }
     return std::min(count, spare);
   }
 
-  Entry* sentinel_;
-  Entry* last_;
+  PendingMatch* sentinel_;
+  PendingMatch* last_;
 };
 
 }  // namespace pglz::encode

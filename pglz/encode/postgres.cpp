@@ -1,3 +1,12 @@
+// PostgreSQL's compressor is greedy. It files every position under a hash of its next four bytes,
+// in a chain that runs from the newest to the oldest. At each position it walks that chain, keeps
+// the longest match (the nearest, among equals), and stops early once that is "good": at least a
+// length that starts at `match_size_good` and drops by a percentage with each candidate.
+//
+// To write the same bytes, we must visit the same candidates, and stop at the same one. Two things
+// can still be cheaper. The chains don't depend on the parse, so they are built ahead of the
+// search, in loops that vectorise. And a candidate matters only if it beats the best so far, so
+// most are dismissed by comparing the four bytes that end just past the best match.
 #include "encode/postgres.hpp"
 
 #include <algorithm>
@@ -14,15 +23,12 @@ namespace {
 constexpr std::size_t farthest_offset = format::max_offset - 1;
 constexpr std::size_t hashed_bytes = 4;
 
-/// PostgreSQL enters every position in its hash chains, whatever the parse. So they are built ahead
-/// of the search, in batches.
-///
 /// Slots hold 16 bits of a position, so one that has been idle for 64 KB leads into the chain of
 /// another slot. That only wastes time: it happens once the true chain has ended, and no position
 /// of another slot shares four bytes with ours.
-class Search {
+class PostgresSearch {
  public:
-  Search(ConstBytes input, const CompressOptions& options, PostgresTables& tables)
+  PostgresSearch(ConstBytes input, const CompressOptions& options, PostgresTables& tables)
       : data_(input.data()), size_(input.size()), tables_(tables) {
     const Strategy strategy = options.strategy.value_or(default_strategy);
     good_ = static_cast<unsigned>(std::clamp<int>(strategy.match_size_good, 17, format::max_match));
@@ -155,11 +161,11 @@ class Search {
 
 bool compress_postgres(ConstBytes input, StreamWriter& writer, const CompressOptions& options,
                        PostgresTables& tables) {
-  Search search(input, options, tables);
+  PostgresSearch search(input, options, tables);
   for (std::size_t position = 0; position < input.size();) {
     constexpr std::size_t stretch = StreamWriter::max_staged - format::max_match;
     const std::size_t end = position + std::min(stretch, input.size() - position);
-    Items items = writer.items();
+    StagedItems items = writer.items();
     while (position < end) {
       const Match match = search.find(position);
       if (match.length == 0) {
@@ -176,7 +182,7 @@ bool compress_postgres(ConstBytes input, StreamWriter& writer, const CompressOpt
 
 bool postgres_matches_within(std::size_t count, ConstBytes input, const CompressOptions& options,
                              PostgresTables& tables) {
-  Search search(input, options, tables);
+  PostgresSearch search(input, options, tables);
   for (std::size_t position = 0; position < std::min(count, input.size()); ++position) {
     if (search.find(position).length != 0) return true;
   }

@@ -1,4 +1,4 @@
-// Level::postgres: PostgreSQL's search, with its exact results.
+// Level::postgres: PostgreSQL's search, with its exact results. postgres.cpp explains it.
 #pragma once
 
 #include <array>

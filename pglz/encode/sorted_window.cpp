@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cassert>
 #include <numeric>
 #include <utility>
 
@@ -144,6 +145,7 @@ void SortedWindow::slide_to(std::size_t index) {
 }
 
 Match SortedWindow::longest_match(std::size_t position) {
+  assert(position >= block_start_ && covers(position));
   const std::size_t index = position - block_start_;
   slide_to(index);
   const std::uint8_t* here = input_.data() + position;

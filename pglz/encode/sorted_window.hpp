@@ -1,4 +1,12 @@
 // Longest matches from a suffix array. Slower than hash chains on most data, but no data is worse.
+//
+// Sort all the suffixes of a block of the input, and the ones that share the most with a position
+// stand next to it. Only those that start in its window may be used, so a bit set over the sorted
+// order marks them: as the position advances, one bit is set and one cleared. The longest match is
+// then one of the two nearest marked neighbours.
+//
+// The sort doubles the depth to which the suffixes are in order with each linear pass. No match is
+// longer than 273 bytes, so nine passes always suffice.
 #pragma once
 
 #include <array>
@@ -10,8 +18,6 @@
 
 namespace pglz::encode {
 
-/// Sorts the suffixes of one block of the input. Of those that start in a position's window, its
-/// two neighbours in that order share the most with it.
 class SortedWindow {
  public:
   /// The number of 16-bit words of working memory.

@@ -1,5 +1,7 @@
 #include "encode/stream_writer.hpp"
 
+#include <cassert>
+
 namespace pglz::encode {
 namespace {
 
@@ -17,7 +19,8 @@ std::size_t payload_size(std::uint64_t extras) {
 
 }  // namespace
 
-bool StreamWriter::commit(Items staged) {
+bool StreamWriter::commit(StagedItems staged) {
+  assert(static_cast<std::size_t>(staged.payload_ - staged_.payload_) <= max_staged);
   // Wide copies must not carry old memory into the spare part of the output.
   std::memset(staged.payload_, 0, group_copy);
   std::memset(staged.extra_, 0, format::items_per_group);

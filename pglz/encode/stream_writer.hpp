@@ -1,9 +1,14 @@
-// Turns literals and matches into a stream, in two steps. Parsers append items to a staging area,
-// with wide stores and no thought of groups or capacity. commit() then moves whole groups to the
-// output, each behind its control byte.
+// Turns literals and matches into a stream, in two steps.
+//
+// A control byte precedes every eight items, so writing the stream directly would take a test for
+// each item, and would cut every run of literals into pieces. Instead, parsers append items to a
+// staging area, with wide stores and no thought of groups or capacity. Beside the items' bytes it
+// keeps one byte for each item's size. commit() then loads eight of those at once: one
+// multiplication adds them up to the group's size, and another gathers them into its control byte.
 #pragma once
 
 #include <array>
+#include <cassert>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -21,7 +26,7 @@ struct Match {
 };
 
 /// The end of the staged items. It is a small value so that it can live in registers.
-class Items {
+class StagedItems {
  public:
   /// Literals are copied in blocks of this many bytes.
   static constexpr std::size_t block = 16;
@@ -42,16 +47,20 @@ class Items {
   }
 
   [[gnu::always_inline]] void put_match(Match match) {
-    // The offset's top nibble goes to bits 4 to 7 of the tag, and its low byte to bits 8 to 15.
+    assert(match.length >= format::min_match && match.length <= format::max_match);
+    assert(match.offset >= 1 && match.offset <= format::max_offset);
+    // The offset's top nibble goes to bits 4 to 7 of the tag, and its low byte to bits 8 to 15. So
+    // write its 12 bits twice in a row, and cut the tag from the middle.
+    constexpr std::uint32_t twice = 1U << 12U | 1U;
     const auto offset = static_cast<std::uint32_t>(match.offset);
-    const std::uint32_t tag = length_codes[match.length] | ((offset << 8U | offset >> 4U) & 0xfff0);
+    const std::uint32_t tag = length_codes[match.length] | (offset * twice >> 4U & 0xfff0);
     format::store(payload_, tag);
     const std::size_t extra = tag >> 24U;
     *extra_++ = static_cast<std::uint8_t>(extra);
     payload_ += 1 + extra;
   }
 
-  [[nodiscard, gnu::always_inline]] std::size_t count_since(const Items& earlier) const {
+  [[nodiscard, gnu::always_inline]] std::size_t count_since(const StagedItems& earlier) const {
     return static_cast<std::size_t>(extra_ - earlier.extra_);
   }
 
@@ -70,7 +79,7 @@ class Items {
     return codes;
   }();
 
-  Items(std::uint8_t* payload, std::uint8_t* extra) : payload_(payload), extra_(extra) {}
+  StagedItems(std::uint8_t* payload, std::uint8_t* extra) : payload_(payload), extra_(extra) {}
 
   [[gnu::always_inline]] void copy_block(const std::uint8_t* bytes, std::size_t at) {
     std::memcpy(payload_ + at, bytes + at, block);
@@ -92,10 +101,10 @@ class StreamWriter {
   StreamWriter& operator=(const StreamWriter&) = delete;
 
   /// Append to this, and pass it to commit().
-  [[nodiscard, gnu::always_inline]] Items items() const { return staged_; }
+  [[nodiscard, gnu::always_inline]] StagedItems items() const { return staged_; }
 
   /// Returns false if the output is too small, or the caller has cancelled. Polls now and then.
-  [[nodiscard]] bool commit(Items staged);
+  [[nodiscard]] bool commit(StagedItems staged);
 
   /// Writes the last group, which may be short. Returns false if the output is too small.
   [[nodiscard]] bool finish();
@@ -113,11 +122,11 @@ class StreamWriter {
   static constexpr std::size_t group_copy = format::max_group_size - 1;
   /// An unfinished group lies before the new items, and a wide load or store may follow them.
   static constexpr std::size_t stage_size = group_copy + max_staged + group_copy;
-  static_assert(Items::block <= group_copy);
+  static_assert(StagedItems::block <= group_copy);
 
   std::array<std::uint8_t, stage_size> payload_;
   std::array<std::uint8_t, stage_size> extra_;
-  Items staged_{payload_.data(), extra_.data()};
+  StagedItems staged_{payload_.data(), extra_.data()};
   std::uint8_t* begin_;
   std::uint8_t* next_;
   std::uint8_t* end_;

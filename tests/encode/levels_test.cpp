@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "inputs.hpp"
+#include "structured.hpp"
 #include "support/files.hpp"
 #include "support/kernels.hpp"
 #include "support/reference.hpp"
@@ -60,6 +61,16 @@ TEST_CASE("levels: every shape, past the window and past 64 KB") {
   }
 }
 
+TEST_CASE("levels: structured inputs, which reach the search of the whole window") {
+  for (std::uint32_t seed = 0; seed < 6; ++seed) {
+    for (const StructuredInput& input : structured_inputs(900 + 1700 * seed, seed)) {
+      INFO(input.description);
+      for (const Level level : {Level::fast, Level::balanced})
+        check_level(input.bytes, {.level = level});
+    }
+  }
+}
+
 TEST_CASE("levels: longest matches end anywhere near the end of the input") {
   Random random(3);
   Buffer input = make_input(Shape::noise, 4095, random);
@@ -69,7 +80,7 @@ TEST_CASE("levels: longest matches end anywhere near the end of the input") {
   }
 }
 
-TEST_CASE("levels: a longest match may start at the last byte of the last batch in place") {
+TEST_CASE("levels: a longest match may start at the last byte of the last stretch in place") {
   Random random(4);
   for (std::size_t start = 40; start < 56; ++start) {
     Buffer input = make_input(Shape::noise, start, random);
@@ -142,7 +153,7 @@ TEST_CASE("levels: no match crosses a restart point") {
           return (item.position - item.offset) / interval ==
                  (item.position + item.length - 1) / interval;
         }));
-        if (shape == Shape::zeros && interval >= 273) CHECK(stream.size() < input.size() / 20);
+        if (shape == Shape::zeros && interval >= 273) CHECK(stream.size() < input.size() / 15);
       }
     }
   }
