@@ -54,6 +54,9 @@ constexpr const char* byte_order_name(toast::ByteOrder order) {
   return order == toast::ByteOrder::big ? "big" : "little";
 }
 
+inline constexpr const char* built_without_lz4 =
+    "the value is compressed with lz4, and this pglz was built without it";
+
 // Each throws a Failure, or returns false if it has reported a failure itself.
 bool run_compress(const Options& options);
 bool run_decompress(const Options& options);

@@ -3,10 +3,13 @@
 
 #include <cerrno>
 #include <cstdint>
+#include <exception>
 #include <optional>
 #include <stdexcept>
 #include <string>
 #include <system_error>
+
+#include "pglz/result.hpp"
 
 namespace pglz::cli {
 
@@ -29,9 +32,29 @@ struct ClosedPipe : Failure {
   using Failure::Failure;
 };
 
-/// The command line is at fault.
-struct UsageError : Failure {
-  using Failure::Failure;
+/// Carries exceptions past the library, whose callbacks must not throw.
+class Callbacks {
+ public:
+  /// Returns whether `action` came to its end.
+  template <class Action>
+  bool run(const Action& action) noexcept {
+    try {
+      action();
+    } catch (...) {
+      thrown_ = std::current_exception();
+    }
+    return !thrown_;
+  }
+
+  /// Throws what a callback threw, or std::bad_alloc if the library lacked memory.
+  [[nodiscard]] Result check(const Result& result) const {
+    if (thrown_) std::rethrow_exception(thrown_);
+    if (result.status == Status::out_of_memory) throw std::bad_alloc();
+    return result;
+  }
+
+ private:
+  std::exception_ptr thrown_;
 };
 
 inline std::string with_reason(const std::string& subject, int error = errno) {

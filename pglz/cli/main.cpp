@@ -1,4 +1,5 @@
-// The command line, and the exit status.
+// The command line, and the exit status. scripts/describe-command makes the man page and the
+// manual's list of flags from the help texts here.
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -6,9 +7,7 @@
 #include <charconv>
 #include <csignal>
 
-#include "commands.hpp"
 #include "failure.hpp"
-#include "io/file.hpp"
 #include "io/progress.hpp"
 #include "io/temporary_file.hpp"
 #include "pglz/runtime.hpp"
@@ -19,185 +18,148 @@ namespace {
 constexpr int exit_failure = 1;
 constexpr int exit_usage = 2;
 
-/// A number of bytes, with K, M or G for powers of 1024.
-std::size_t parse_size(const std::string& flag, std::string_view text) {
-  std::size_t number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  const std::string unit = CLI::detail::to_lower(std::string(text.substr(end - text.data())));
-  int shift = 0;
-  for (const std::string prefix : {"", "k", "m", "g"}) {
-    if (unit == prefix || unit == prefix + "b" || (shift != 0 && unit == prefix + "ib")) {
-      if (error == std::errc() && number <= (SIZE_MAX - 1) >> shift) return number << shift;
-    }
-    shift += 10;
-  }
-  throw UsageError(flag + " needs a number of bytes, such as 100, 64K or 2M, and not '" +
-                   std::string(text) + "'");
-}
+using Run = bool (*)(const Options&);
 
-/// One subcommand, whose options write to `options`.
-class Command {
- public:
-  using Run = bool (*)(const Options&);
-
-  Command(CLI::App& app, const char* name, const char* summary, Run run, Options& options,
-          Run& chosen)
-      : app_(*app.add_subcommand(name, summary)), options_(options) {
-    app_.add_option("input", options.input, "A file, or - for standard input (the default)")
-        ->type_name("FILE");
-    app_.add_flag("-q,--quiet", options.quiet, "Show no progress and no summary");
-    app_.add_flag("--progress", options.progress, "Show progress even without a terminal");
-    app_.callback([&chosen, run] { chosen = run; });
-  }
-
-  CLI::App* operator->() { return &app_; }
-
-  template <class Target, class Choice>
-  CLI::Option* add_choice(const std::string& flag, Target& target,
-                          std::vector<std::pair<std::string, Choice>> choices, const char* help) {
-    std::string names;
-    for (const auto& choice : choices) names += (names.empty() ? "" : "|") + choice.first;
-    return add_text(flag, names, help, [=, &target](const std::string& text) {
-      for (const auto& [name, choice] : choices) {
-        if (name != text) continue;
-        target = choice;
-        return;
-      }
-      throw UsageError(flag + " needs one of " + names + ", and not '" + text + "'");
-    });
-  }
-
-  CLI::Option* add_size(const std::string& flag, std::size_t& target, const char* help) {
-    return add_text(flag, "N", help,
-                    [flag, &target](const std::string& text) { target = parse_size(flag, text); });
-  }
-
-  CLI::Option* add_text(const std::string& flag, const std::string& kind, const char* help,
-                        const std::function<void(const std::string&)>& take) {
-    return app_.add_option_function<std::string>(flag, take, help)->type_name(kind);
-  }
-
-  void add_byte_order(const char* help) {
-    add_choice<std::optional<toast::ByteOrder>, toast::ByteOrder>(
-        "--byte-order", options_.byte_order,
-        {{"little", toast::ByteOrder::little}, {"big", toast::ByteOrder::big}}, help);
-  }
-
-  CLI::Option* add_framing(const char* flag, Framing framing, const char* help) {
-    return app_.add_flag_callback(
-        flag, [&options = options_, framing] { options.framing = framing; }, help);
-  }
-
-  void add_output() {
-    auto* path = app_.add_option("-o,--output", options_.output, "Write to this file");
-    path->type_name("PATH");
-    app_.add_flag("-c,--stdout")
-        ->description("Write to standard output (the default)")
-        ->excludes(path);
-    app_.add_flag("-f,--force", options_.force, "Overwrite a file; write binary to a terminal");
-    app_.add_flag("-k,--keep")->description("Keep the input (it always is)");
-  }
-
-  void add_compressed_input() {
-    auto* raw = add_framing("--raw", Framing::raw, "The input is a bare pglz stream");
-    add_size("--raw-size", options_.raw_size, "With --raw: the size that it must decode to")
-        ->needs(raw);
-    add_framing("--chunks", Framing::chunks, "The input is a compressed value's joined chunks")
-        ->excludes(raw);
-    add_choice<InputFormat, InputFormat>(
-        "--input-format", options_.input_format,
-        {{"binary", InputFormat::binary}, {"hex", InputFormat::hex}}, "Default: recognised");
-    add_byte_order("Of the server. Default: recognised");
-  }
-
-  void add_json() { app_.add_flag("--json", options_.json, "Print one JSON object"); }
-
-  void add_index(const char* help) {
-    app_.add_option("--index", options_.index, help)->type_name("FILE");
-  }
-
- private:
-  CLI::App& app_;
-  Options& options_;
+/// The command line is at fault.
+struct UsageError : Failure {
+  using Failure::Failure;
 };
 
-void define_compress(Command command, Options& options) {
-  command.add_output();
-  auto* level = command.add_choice<Level, Level>("--level", options.level,
-                                                 {{"fast", Level::fast},
-                                                  {"balanced", Level::balanced},
-                                                  {"best", Level::best},
-                                                  {"postgres", Level::postgres}},
-                                                 "Default: balanced");
-  auto* fast = command->add_flag_callback(
-      "--fast", [&] { options.level = Level::fast; }, "The same as --level fast");
-  auto* best = command->add_flag_callback(
-      "--best", [&] { options.level = Level::best; }, "The same as --level best");
-  level->excludes(fast, best);
-  fast->excludes(best);
-  command.add_framing("--raw", Framing::raw, "Write a bare stream, even one that doesn't shrink");
-  command.add_byte_order("Of the datum's header. Default: little");
+/// `names` are those of the values from `first` on.
+template <class Enum, class Target>
+CLI::Option* add_choice(CLI::App& command, const char* flag, Target& target, Enum first,
+                        const std::vector<std::string>& names, const char* help) {
+  const auto choose = [=, &target](const std::string& name) {
+    target = static_cast<Enum>(static_cast<int>(first) +
+                               (std::ranges::find(names, name) - names.begin()));
+  };
+  return command.add_option_function<std::string>(flag, choose, help)
+      ->check(CLI::IsMember(names).description(""))
+      ->type_name(CLI::detail::join(names, "|"));
 }
 
-void define_slice(Command command, Options& options) {
-  command.add_output();
-  command.add_text("--offset", "[-]N", "Where to start; negative counts from the end. Default: 0",
-                   [&](const std::string& text) {
-                     const bool negative = text.starts_with('-');
-                     const std::size_t distance = parse_size("--offset", text.substr(negative));
-                     options.offset = {distance, negative};
-                   });
-  command.add_size("--length", options.length, "How many bytes at most. Default: all the rest");
-  command.add_index("A seek index that `pglz index` made of this value");
-  command.add_compressed_input();
+/// A number of bytes, with K, M or G for powers of 1024.
+CLI::Option* add_size(CLI::App& command, const char* flag, std::size_t& target, const char* help,
+                      bool* is_negative = nullptr) {
+  const auto parse = [=, &target](std::string text) {
+    if (is_negative != nullptr && (*is_negative = text.starts_with('-'))) text.erase(0, 1);
+    const std::size_t digits = std::min(text.find_first_not_of("0123456789"), text.size());
+    const std::string unit = CLI::detail::to_lower(text.substr(digits));
+    const std::size_t shift = unit.empty() ? 0 : 10 * (std::string_view("kmg").find(unit[0]) + 1);
+    const std::string rest = unit.substr(shift == 0 ? 0 : 1);
+    if (std::from_chars(text.data(), text.data() + digits, target).ec != std::errc() ||
+        target > (SIZE_MAX - 1) >> shift ||
+        !(rest.empty() || rest == "b" || (shift != 0 && rest == "ib"))) {
+      throw UsageError(std::string(flag) +
+                       " needs a number of bytes, such as 100, 64K or 2M, and not '" + text + "'");
+    }
+    target <<= shift;
+  };
+  return command.add_option_function<std::string>(flag, parse, help)->type_name("N");
 }
 
-void define_export(Command command, Options& options) {
-  command->add_option("-o,--output", options.output, "The folder for the values")
+template <class Value>
+CLI::Option* add_switch(CLI::App& command, const char* flag, Value& target, Value value,
+                        const char* help) {
+  return command.add_flag_callback(
+      flag, [&target, value] { target = value; }, help);
+}
+
+void add_byte_order(CLI::App& command, Options& options, const char* help) {
+  add_choice(command, "--byte-order", options.byte_order, toast::ByteOrder::little,
+             {"little", "big"}, help);
+}
+
+void add_output(CLI::App& command, Options& options) {
+  auto* path =
+      command.add_option("-o,--output", options.output, "Write to this file.")->type_name("PATH");
+  command.add_flag("-c,--stdout")
+      ->description("Write to standard output, as by default.")
+      ->excludes(path);
+  command.add_flag("-f,--force", options.force, "Overwrite a file, or write binary to a terminal.");
+  command.add_flag("-k,--keep")->description("Keep the input, as it always does.");
+}
+
+void add_value_input(CLI::App& command, Options& options) {
+  auto* raw = add_switch(command, "--raw", options.framing, Framing::raw,
+                         "The input is a bare pglz stream.");
+  add_size(command, "--raw-size", options.raw_size, "The bare stream must decode to this size.")
+      ->needs(raw);
+  add_switch(command, "--chunks", options.framing, Framing::chunks,
+             "The input is a compressed value's joined chunks.")
+      ->excludes(raw);
+  add_choice(command, "--input-format", options.input_format, InputFormat::binary,
+             {"binary", "hex"}, "Don't recognise how the input is spelt.");
+  add_byte_order(command, options, "Don't recognise the server's byte order.");
+}
+
+void define_compress(CLI::App& command, Options& options) {
+  add_output(command, options);
+  auto* level = add_choice(command, "--level", options.level, Level::fast,
+                           {"fast", "balanced", "best", "postgres"}, "The default is balanced.");
+  auto* fast =
+      add_switch(command, "--fast", options.level, Level::fast, "Use level fast.")->excludes(level);
+  add_switch(command, "--best", options.level, Level::best, "Use level best.")
+      ->excludes(level, fast);
+  add_switch(command, "--raw", options.framing, Framing::raw,
+             "Write a bare stream, of any size, even if it doesn't shrink.");
+  add_byte_order(command, options, "Write the header in this order. The default is little.");
+}
+
+void define_export(CLI::App& command, Options& options) {
+  command.add_option("-o,--output", options.output, "Write the values to this folder.")
       ->type_name("DIR")
       ->required();
-  command->add_flag("-f,--force", options.force, "Overwrite files in the folder");
-  command.add_choice<CopyFormat, CopyFormat>(
-      "--format", options.copy_format,
-      {{"text", CopyFormat::text}, {"csv", CopyFormat::csv}, {"binary", CopyFormat::binary}},
-      "COPY's format. Default: recognised");
-  command.add_choice<ByteaFormat, ByteaFormat>(
-      "--bytea", options.bytea_format, {{"hex", ByteaFormat::hex}, {"escape", ByteaFormat::escape}},
-      "How chunk_data is spelt. Default: recognised");
-  command.add_byte_order("Of the server. Default: recognised");
-  command->add_option("-T,--threads", options.threads, "Default: 0, for one per core")
+  command.add_flag("-f,--force", options.force, "Overwrite files in the folder.");
+  add_choice(command, "--format", options.copy_format, CopyFormat::text, {"text", "csv", "binary"},
+             "Don't recognise the format of the dump.");
+  add_choice(command, "--bytea", options.bytea_format, ByteaFormat::hex, {"hex", "escape"},
+             "Don't recognise how chunk_data is spelt.");
+  add_byte_order(command, options, "Don't recognise the byte order of the server that was dumped.");
+  command
+      .add_option("-T,--threads", options.threads,
+                  "Write this many values at once. The default is one for each core.")
       ->type_name("N");
 }
 
-void define_commands(CLI::App& app, Options& options, Command::Run& chosen) {
-  const auto add = [&](const char* name, const char* summary, Command::Run run) {
-    return Command(app, name, summary, run, options, chosen);
+void define_commands(CLI::App& app, Options& options, Run& chosen) {
+  const auto add = [&](const char* name, Run run, const char* summary) -> CLI::App& {
+    CLI::App& command =
+        *app.add_subcommand(name, summary)->callback([&chosen, run] { chosen = run; });
+    command
+        .add_option("input", options.input, "Read this file. The default, -, is standard input.")
+        ->type_name("FILE");
+    command.add_flag("-q,--quiet", options.quiet, "Show no progress and no summary.");
+    command.add_flag("--progress", options.progress, "Show progress even without a terminal.");
+    if (run == run_inspect || run == run_verify) {
+      command.add_flag("--json", options.json, "Print one JSON object, after a failure too.");
+    } else if (run != run_export && run != run_compress) {
+      add_output(command, options);
+    }
+    if (run != run_export && run != run_compress) add_value_input(command, options);
+    return command;
   };
-  define_compress(add("compress", "Turn a file into a datum", run_compress), options);
+  define_compress(add("compress", run_compress, "Turn a file into a datum."), options);
 
-  Command decompress = add("decompress", "Write the value that a datum holds", run_decompress);
-  decompress.add_output();
-  decompress->add_flag("--salvage", options.salvage, "Keep what comes before any damage");
-  decompress.add_compressed_input();
+  CLI::App& decompress = add("decompress", run_decompress, "Write the value that a datum holds.");
+  decompress.add_flag("--salvage", options.salvage, "Keep what decodes before any damage shows.");
 
-  define_slice(add("slice", "Write part of the value", run_slice), options);
+  CLI::App& slice = add("slice", run_slice, "Write part of the value.");
+  add_size(slice, "--offset", options.offset.distance,
+           "Start here. A negative offset counts from the end.", &options.offset.counted_from_end);
+  add_size(slice, "--length", options.length,
+           "Write at most this much. The default is all the rest.");
+  slice.add_option("--index", options.index, "Use this seek index of the value.")
+      ->type_name("FILE");
 
-  Command inspect = add("inspect", "Show a datum's form, method and sizes", run_inspect);
-  inspect.add_json();
-  inspect.add_compressed_input();
-
-  Command verify = add("verify", "Check that a datum decodes", run_verify);
-  verify.add_json();
-  verify.add_index("Also check that this seek index belongs to the value");
-  verify.add_compressed_input();
-
-  Command index = add("index", "Build a seek index, for faster slices", run_index);
-  index.add_output();
-  index.add_size("--spacing", options.spacing, "Value bytes between checkpoints. Default: 128K");
-  index.add_compressed_input();
-
-  define_export(add("export", "Recover every value from a TOAST table's dump", run_export),
-                options);
+  add("inspect", run_inspect, "Show a datum's form, method and sizes.");
+  add("verify", run_verify, "Check that a datum decodes.")
+      .add_option("--index", options.index, "Also check that this seek index belongs to the value.")
+      ->type_name("FILE");
+  add_size(add("index", run_index, "Build a seek index, for faster slices."), "--spacing",
+           options.spacing,
+           "Leave this much of the value between checkpoints. The default is 128K.");
+  define_export(add("export", run_export, "Recover every value of a TOAST table."), options);
 }
 
 void check_usage(const CLI::App& command, const Options& options) {
@@ -217,12 +179,12 @@ void check_usage(const CLI::App& command, const Options& options) {
 }
 
 /// Returns null if it has answered --help or --version.
-Command::Run parse(int argc, char** argv, Options& options) {
+Run parse(int argc, char** argv, Options& options) {
   CLI::App app("Reads and writes values as PostgreSQL stores them.", "pglz");
   app.set_version_flag("-V,--version", std::string("pglz ") + version());
   app.footer("See `pglz SUBCOMMAND --help`, or `man pglz`.");
   app.require_subcommand(0, 1);
-  Command::Run chosen = nullptr;
+  Run chosen = nullptr;
   define_commands(app, options, chosen);
   try {
     app.parse(argc, argv);
@@ -257,7 +219,7 @@ int run(int argc, char** argv) {
 
   Options options;
   try {
-    const Command::Run command = parse(argc, argv, options);
+    const Run command = parse(argc, argv, options);
     if (command == nullptr) return 0;
     remove_temporary_files_on_signals();
     return command(options) ? 0 : exit_failure;

@@ -4,9 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "cli/trickling_reader.hpp"
-#include "input/hex_reader.hpp"
-#include "input/text.hpp"
+#include "cli/trickle.hpp"
+#include "formats/hex_value.hpp"
 #include "io/output_buffer.hpp"
 
 namespace pglz::cli {
@@ -67,10 +66,9 @@ TEST_CASE("hex reads the same however it is cut into pieces") {
   for (const std::string& spelt : {table, utf16}) {
     for (std::size_t step = 1; step <= spelt.size(); ++step) {
       CAPTURE(step);
-      TricklingReader pipe(spelt, step);
-      TextInput text(pipe);
-      HexReader hex(text.reader());
-      CHECK(std::string(read_all(hex).view()) == "\x01\x02\x03\xa0\xb0\xcf");
+      ByteStream pipe = trickle(spelt, step);
+      ByteStream hex = open_hex_value(pipe);
+      CHECK(std::string(hex.take_all().view()) == "\x01\x02\x03\xa0\xb0\xcf");
       CHECK(hex.fault() == "the number of hex digits is odd");
     }
   }

@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 import gzip
+import os
 import random
+import resource
 import shutil
 import struct
+import subprocess
 import unittest
 from collections.abc import Iterable
 from typing import Optional
 
-from support import (SANITIZED, WITH_LZ4, CommandTest, literal_stream, noise, run_stream, sample)
+from support import (SANITIZED, WITH_LZ4, CommandTest, command_line, literal_stream, noise, prose,
+                     run_stream, sample)
 
 Row = tuple[int, int, Optional[bytes]]
 
@@ -90,6 +94,21 @@ class Formats(ExportTest):
         self.export(as_text(ROWS).upper() + "\\.\nCOPY 6\n", FILES)
         self.export(as_binary(ROWS[:2]) + as_binary(ROWS[2:]), FILES)
 
+    def test_joined_binary_dumps_with_psqls_tags(self) -> None:
+        self.export(as_binary(ROWS[:2]) + b"COPY 2\n" + as_binary(ROWS[2:]) + b"COPY 4\n", FILES)
+        self.assertIn("more follows", self.export(as_binary(ROWS) + b"COPY 6\nmore", FILES, status=1))
+
+    def test_what_pg_dump_puts_around_the_rows(self) -> None:
+        self.export("--\n-- 1 database dump: ERROR: none\n\\restrict 7abc\n\\connect x\nSET a = 0;\n"
+                    "COPY public.t (chunk_id, chunk_seq, chunk_data) FROM stdin;\n"
+                    + as_text(ROWS) + "\\.\n\n\\unrestrict 7abc\n", FILES)
+
+    def test_expanded_records(self) -> None:
+        form = "-[ RECORD ]\nchunk_data | \\x{2}\nctid | (0,1)\nchunk_seq | {1}\nchunk_id | {0}\n"
+        self.export(as_text(ROWS, form), FILES)
+        self.assertIn("the record lacks",
+                      self.export(as_text(ROWS, form) + "chunk_id | 5\n", FILES, status=1))
+
     def test_encodings(self) -> None:
         text = "\ufeff" + as_text(ROWS).replace("\n", "\r\n")
         for encoding in ("utf-8", "utf-16-le", "utf-16-be"):
@@ -127,6 +146,54 @@ class Verdicts(ExportTest):
         files = {f"{key}{'.doubtful' * (key in (2, 3, 5))}": data for key, data in stored.items()}
         printed = self.export(as_text(rows_of(stored) + ROWS), {**files, **FILES}, status=1)
         self.assertIn("2\tdoubtful\tpglz\t100\t100\t2.doubtful\tits header claims 101", printed)
+
+    def test_files_whose_start_looks_like_a_header_are_raw(self) -> None:
+        mixed = (prose(300) + noise(700)) * 1000
+        files = {1: b"%PDF-1.4\n" + mixed, 2: b"\x89PNG\r\n\x1a\n" + mixed, 3: b"PK\3\4\x14" + mixed,
+                 4: gzip.compress(prose(40_000)), 5: b"Lorem " + prose(3000) * 1000,
+                 6: struct.pack("<I", 900_000) + noise(50_000)}
+        self.memory_cap = 64 << 20
+        self.export(as_binary(rows_of(files)), {str(key): data for key, data in files.items()}, "-T1")
+
+    def test_damage_at_the_start_of_a_stream_is_never_taken_for_raw(self) -> None:
+        streams = [PGLZ, self.output("compress", stdin=prose(200_000))[4:]]
+        if WITH_LZ4:
+            streams.append(joined("external_lz4_text", 2))
+        stored = {100 * kind + at: data[:at] + b"\xff\xff\xff" + data[at + 3:]
+                  for kind, data in enumerate(streams) for at in range(4, 40)}
+        printed = self.pglz("export", "-o", "out", stdin=as_binary(rows_of(stored)), status=1).stdout
+        self.assertNotIn(b"\traw\t", printed)
+
+    def test_the_first_chunk_of_a_long_stream_is_not_raw(self) -> None:
+        first = self.output("compress", stdin=prose(400_000))[4:2000]
+        self.export(as_text([(1, 0, first)]), {"1.incomplete": first}, status=1)
+
+    def test_cells_that_a_client_has_cut(self) -> None:
+        for size in (127, 499):
+            rows = [(key, number, RAW[:size]) for key, number in ((1, 0), (1, 1), (2, 0))]
+            self.export(as_text(rows + [(3, 0, b"short")]),
+                        {"1.incomplete": RAW[:size], "2.incomplete": RAW[:size], "3": b"short"},
+                        status=1)
+        self.assertIn("cut the cells",
+                      self.export(as_text([(1, 0, RAW[:127])]), {"1.incomplete": RAW[:127]}, status=1))
+        self.export(as_text([(1, 0, RAW[:127])])[:-1] + "…\n", {}, status=1)
+
+    def test_a_query_that_failed(self) -> None:
+        rows = as_text(sorted(ROWS)[:-1])
+        for message in ("ERROR:  invalid page in block 7", "psql:x.sql:1: ERROR:  canceled",
+                        "FEHLER:  ungültige Seite", "server closed the connection unexpectedly",
+                        "pg_dump: error: query failed"):
+            printed = self.export(rows + message + "\n",
+                                  {"10": FILES["10"], "4000000000.incomplete": RAW[:3992]}, status=1)
+            self.assertIn("line 6: the query failed", printed)
+
+    def test_a_row_that_is_broken_in_two(self) -> None:
+        self.export("1\t0\t\\\\x6162\nabcd\n", {"1.incomplete": b"ab"}, status=1)
+
+    @unittest.skipUnless(WITH_LZ4, "built without lz4")
+    def test_an_lz4_match_with_offset_0(self) -> None:
+        stored = lz4_value(noise(20), 3000)[0].replace(b"\x1f\0\1\0", b"\x1f\0\0\0")
+        self.export(as_text([(1, 0, stored)]), {"1.doubtful": stored}, status=1)
 
     def test_faulty_chunks(self) -> None:
         first, second, third = sorted(rows_of({5: RAW}))
@@ -202,6 +269,26 @@ class Folders(ExportTest):
         self.pglz("export", "-o", "a/b", stdin=as_binary(ROWS))
         self.assertEqual(self.names("a/b"), sorted(FILES))
         self.fails("Not a directory", "export", "-o", "a/b/10")
+
+    def test_it_goes_on_when_nobody_reads_the_report(self) -> None:
+        dump = self.file(as_text((key, 0, b"\xff" * 9) for key in range(4000)).encode())
+        reading, writing = os.pipe()
+        os.close(reading)
+        with open(writing, "wb") as closed:
+            subprocess.run(command_line("export", "-q", dump, "-o", self.folder / "out"),
+                           stdout=closed, check=True)
+        self.assertEqual(len(self.names("out")), 4000)
+
+    @unittest.skipIf(SANITIZED, "a sanitizer can't start under a cap")
+    def test_it_works_without_threads(self) -> None:
+        def leave_no_room_for_stacks() -> None:
+            resource.setrlimit(resource.RLIMIT_STACK, (1 << 30, 1 << 30))
+            resource.setrlimit(resource.RLIMIT_AS, (1 << 29, 1 << 29))
+
+        subprocess.run(command_line("export", "--progress", "-T8", "-o", self.folder / "out"),
+                       input=as_binary(ROWS), capture_output=True, check=True,
+                       preexec_fn=leave_no_room_for_stacks)
+        self.assertEqual(self.names("out"), sorted(FILES))
 
     def test_more_than_memory_holds(self) -> None:
         """Several runs to merge, values that are joined on disk, and more than the queue takes."""

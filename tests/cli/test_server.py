@@ -14,6 +14,13 @@ AWKWARD = b"\"quoted\", 'too'; a|b \\x41 \\\\101 \\N\t\r\n"
 INLINE = [b"tiny", prose(500), prose(2500), bytes(100_000)]
 EXTERNAL = [prose(20_000), prose(60_000), noise(5000), noise(3992, 2),
             AWKWARD + noise(4000, 3) + AWKWARD]
+WRAPPED = "-P format=wrapped -P columns=70"
+UNICODE = "-P linestyle=unicode"
+STYLES = ("", "-At", "-A", "-t", "-x", "-Ax", "-tx", "--csv", "--csv -x", "-e", "-P border=0",
+          "-P border=0 -x", "-P border=2", "-P border=2 -t", "-P border=2 -x", UNICODE,
+          f"{UNICODE} -P border=2", f"{UNICODE} -x", WRAPPED, f"{WRAPPED} -x",
+          f"{WRAPPED} -P border=0", f"{WRAPPED} -P border=2", f"{WRAPPED} {UNICODE}",
+          f"{WRAPPED} {UNICODE} -x -P border=2", "-c \\timing")
 
 
 def psql(*arguments: str) -> bytes:
@@ -68,15 +75,16 @@ class Datums(CommandTest):
             self.assertEqual(ours, theirs)
 
     def test_every_way_psql_prints_a_value(self) -> None:
-        wrapped = "-P format=wrapped -P columns=70"
-        for flags in ("-At", "-A", "-t", "-x", "-Ax", "--csv", "--csv -x", "-e", "-P border=0",
-                      "-P border=2", "-P border=2 -x", "-P border=2 -P linestyle=unicode",
-                      "-x -P linestyle=unicode", wrapped, f"{wrapped} -x", f"{wrapped} -P border=2",
-                      f"{wrapped} -P linestyle=unicode", "-c \\timing"):
+        for flags in STYLES:
             for expression in ("t_data", "encode(t_data, 'hex')"):
                 with self.subTest(flags=flags, expression=expression):
                     printed = psql(*flags.split(), "-c", stored_datum("pglz", 3, expression))
                     self.assertEqual(self.output("decompress", stdin=printed), INLINE[2])
+            # Without a border, a number after the value can't be told from more digits.
+            columns = "lp, lp_off, t_data" + ("" if flags.endswith("border=0") else ", 7")
+            with self.subTest(flags=flags, expression=columns):
+                printed = psql(*flags.split(), "-c", stored_datum("pglz", 3, columns))
+                self.assertEqual(self.output("decompress", stdin=printed), INLINE[2])
         printed = psql("-c", stored_datum("pglz", 3, "*"))
         self.assertEqual(self.output("decompress", stdin=printed), INLINE[2])
 
@@ -116,8 +124,9 @@ class Dumps(CommandTest):
 
     def test_psqls_own_tables(self) -> None:
         rows = toast_rows("pglz")
-        for flags in ("", "-A", "-t", "--csv", "-P border=2"):
-            self.assertTrue(self.exported(psql(*flags.split(), "-c", rows)) == EXTERNAL, flags)
+        for flags in STYLES:
+            with self.subTest(flags=flags):
+                self.assertTrue(self.exported(psql(*flags.split(), "-c", rows)) == EXTERNAL)
 
     def test_text_and_jsonb(self) -> None:
         for table, as_bytes in (("texts", "convert_to(v, 'UTF8')"), ("documents", "v::bytea")):

@@ -78,6 +78,10 @@ class RoundTrips(CommandTest):
             return
         self.assertEqual(self.output("decompress", stdin=datum), value)
         self.assertEqual(self.output("decompress", "--chunks", stdin=datum[4:]), value)
+        # Only its size tells the byte order of this one, and a pipe shows that last.
+        block = b"\xf0" + b"\xff" * 1000 + b"\0" + noise(255_015)
+        big = struct.pack(">II", 1 << 30 | len(block) + 8, 1 << 30 | 255_015) + block
+        self.assert_same(self.output("decompress", stdin=big), noise(255_015))
         self.assertEqual(self.output("slice", "--offset", -9, stdin=datum), value[-9:])
         self.fails("lz4", "verify", stdin=compressed_datum(datum[8:-3], len(value), method=1))
         self.fails("only pglz", "index", stdin=datum)
@@ -94,6 +98,7 @@ class RoundTrips(CommandTest):
         stream = literal_stream(bytes(8)) * 4_000_000
         datum = compressed_datum(stream, 32_000_000)
         self.assertLess(self.peak_megabytes("decompress", stdin=datum), 25)
+        self.assertLess(self.peak_megabytes("verify", stdin=datum), 25)
         self.assertLess(self.peak_megabytes("decompress", stdin=datum.hex().encode()), 25)
         self.assertLess(
             self.peak_megabytes("decompress", stdin=compressed_datum(*run_stream(490_000))), 25)
@@ -103,6 +108,12 @@ class RoundTrips(CommandTest):
         self.memory_cap = 64 << 20
         self.fails("1 GB limit", "compress", "input", "-o", "out")
         self.assertEqual(self.names(), ["input"])
+
+    @unittest.skipIf(SANITIZED, "large")
+    def test_a_bare_stream_has_no_size_limit(self) -> None:
+        os.truncate(self.file(b""), 2**30 + 1)
+        self.output("compress", "--raw", "--fast", "input", "-o", "out")
+        self.assertIn(b"ok, 1073741825 bytes", self.output("verify", "--raw", "out"))
 
     @unittest.skipIf(SANITIZED, "a sanitizer can't start under a cap")
     def test_a_value_that_memory_cannot_hold(self) -> None:
@@ -125,6 +136,14 @@ class Damage(CommandTest):
         self.fails("byte 99: .*salvaged 80 of 200", "decompress", "--salvage", "-o", "out",
                    stdin=self.DATUM)
         self.assertEqual((self.folder / "out").read_bytes(), self.VALUE)
+
+    def test_damage_that_shows_only_at_the_end_has_no_place(self) -> None:
+        stream = literal_stream(self.VALUE)
+        for datum in (compressed_datum(stream, 72), compressed_datum(stream, 90)):
+            self.fails("place of the damage is unknown; any of the .. bytes salvaged may be wrong",
+                       "decompress", "--salvage", stdin=datum)
+            report = json.loads(self.pglz("verify", "--json", stdin=datum, status=1).stdout)
+            self.assertEqual(report.keys() & {"valid_size", "position"}, set())
 
     def test_inputs_of_the_wrong_size(self) -> None:
         datum = compressed_datum(literal_stream(self.VALUE), 80)
@@ -218,6 +237,16 @@ class Slices(CommandTest):
         self.fails("damaged", "slice", "datum", "--index", self.file(index[:-1]))
         self.fails("needs no index", "index", stdin=plain_datum(b"a"))
         self.fails("offset 0", "index", stdin=Damage.DATUM)
+
+    def test_no_slice_counts_back_from_an_end_that_may_be_cut(self) -> None:
+        chunks = self.output("compress", stdin=TEXT)[4:]
+        cut = self.file(chunks[:(len(chunks) // 1996 - 3) * 1996], "chunks").read_bytes()
+        self.file(cut[4:], "stream")
+        for source in (["chunks", "--chunks"], ["stream", "--raw", "--raw-size=400000"]):
+            self.assertEqual(self.output("slice", *source, "--offset=350000", "--length=99"),
+                             TEXT[350_000:350_099])
+            self.assertEqual(self.fails("ends", "slice", *source, "--offset=-99"), b"")
+        self.assertEqual(self.output("slice", "--chunks", "--length=99", stdin=cut[:1996]), TEXT[:99])
 
     def test_a_stream_that_ends_early_is_no_short_slice(self) -> None:
         self.file(compressed_datum(literal_stream(noise(80)), 200))

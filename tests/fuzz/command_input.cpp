@@ -1,14 +1,13 @@
 // What the command reads: one value in binary or hex, and COPY's dumps of a TOAST table.
 #include <string>
 
-#include "cli/trickling_reader.hpp"
+#include "cli/trickle.hpp"
 #include "cli/workspace.hpp"
 #include "commands.hpp"
-#include "export/dump.hpp"
 #include "failure.hpp"
+#include "formats/dump.hpp"
+#include "formats/hex_value.hpp"
 #include "fuzz/targets.hpp"
-#include "input/hex_reader.hpp"
-#include "input/text.hpp"
 #include "support/buffers.hpp"
 #include "support/ranges.hpp"
 
@@ -36,10 +35,9 @@ std::optional<toast::ByteOrder> draw_byte_order(Choices& choices) {
 
 /// The bytes and the fault.
 std::pair<std::string, std::string> read_hex(std::string_view spelt, std::size_t step) {
-  TricklingReader pipe(spelt, step);
-  TextInput text(pipe);
-  HexReader hex(text.reader());
-  std::string bytes(read_all(hex).view());
+  ByteStream pipe = trickle(spelt, step);
+  ByteStream hex = open_hex_value(pipe);
+  std::string bytes(hex.take_all().view());
   return {bytes, hex.fault()};
 }
 
@@ -58,14 +56,10 @@ class Transcript final : public RowSink {
 };
 
 std::string read_rows(std::string_view dump, const Options& options, std::size_t step) {
-  TricklingReader pipe(dump, step);
+  ByteStream pipe = trickle(dump, step);
   Transcript transcript;
   try {
-    if (options.copy_format == CopyFormat::binary) {
-      read_binary_dump(pipe, transcript);
-    } else {
-      read_text_dump(pipe, options, transcript);
-    }
+    read_dump(pipe, options, transcript);
   } catch (const BadValue& bad) {
     transcript.text += bad.what();
   }

@@ -42,8 +42,8 @@ class Command(unittest.TestCase):
     def test_overview(self) -> None:
         (self.folder / "notes.txt").write_text(TEXT)
         table = psql(f"""CREATE EXTENSION pageinspect;
-                         CREATE TABLE t (v text);
-                         INSERT INTO t VALUES (repeat('inline', 500)), ('{TEXT}');
+                         CREATE TABLE t (id int, v text);
+                         INSERT INTO t VALUES (3560, repeat('inline', 500)), (1, '{TEXT}');
                          SELECT 't'::regclass::oid""").strip()
         output = self.shell(self.overview.replace("16384", table))
         self.assertEqual((self.folder / "notes.copy").read_text(), TEXT)

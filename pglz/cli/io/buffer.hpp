@@ -7,7 +7,13 @@
 #include <string_view>
 #include <utility>
 
+#include "pglz/bytes.hpp"
+
 namespace pglz::cli {
+
+inline std::string_view as_text(ConstBytes bytes) {
+  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+}
 
 /// Unlike a vector it touches no byte until that is written, and realloc() moves a large block
 /// without a copy. So it takes up only as much memory as has been put in it.

@@ -64,7 +64,7 @@ const File& Output::open(std::initializer_list<const File*> inputs) {
 
   mode_t mode = (*inputs.begin())->mode_for_copy();
   if (found) mode &= target.st_mode | 0600;
-  return temporary_.emplace(path.substr(0, path.rfind('/') + 1), path, mode).file();
+  return temporary_.emplace(Folder{path.substr(0, path.rfind('/') + 1), mode}, path).file();
 }
 
 void Output::write(std::string_view piece) {

@@ -2,13 +2,16 @@
 #pragma once
 
 #include <atomic>
+#include <chrono>
+#include <condition_variable>
 #include <cstdint>
-#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <thread>
 
 #include "commands.hpp"
+#include "io/byte_stream.hpp"
 
 namespace pglz::cli {
 
@@ -19,7 +22,7 @@ void tell(std::string_view message);
 class Progress {
  public:
   explicit Progress(const Options& options);
-  ~Progress();
+  ~Progress() { end(); }
 
   /// Starts a stage of `total` bytes. One that never advances shows the time alone.
   void begin(const std::string& stage, std::optional<std::uint64_t> total = {});
@@ -27,11 +30,22 @@ class Progress {
   /// Takes the line away for good.
   void end();
 
- private:
-  class Ticker;
+  /// The file as a stream that advances the progress.
+  ByteStream follow(const File& file);
 
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  void show() const;
+
+  const bool at_once_;
+  const Clock::time_point start_ = Clock::now();
   std::atomic<std::uint64_t> done_ = 0;
-  std::unique_ptr<Ticker> ticker_;
+  std::string stage_;
+  std::uint64_t total_ = 0;
+  bool ended_ = false;
+  std::condition_variable wake_;
+  std::thread ticker_;
 };
 
 }  // namespace pglz::cli

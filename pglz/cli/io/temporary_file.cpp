@@ -39,13 +39,13 @@ void clean_up_and_die(sigset_t signals) {
 }
 
 // `name` is copied beforehand: once the file exists, a failure would leave it behind.
-File create(const std::string& folder, std::string name, mode_t mode, std::string& path) {
+File create(const Folder& folder, std::string name, std::string& path) {
   const std::lock_guard lock(registry().mutex);
   for (;;) {
-    path = folder + ".pglz-" + std::to_string(::getpid()) + "-" +
+    path = folder.path + ".pglz-" + std::to_string(::getpid()) + "-" +
            std::to_string(registry().created++) + ".tmp";
     const auto entry = registry().paths.insert(path).first;
-    const int descriptor = ::open(path.c_str(), O_RDWR | O_CREAT | O_EXCL, mode);
+    const int descriptor = ::open(path.c_str(), O_RDWR | O_CREAT | O_EXCL, folder.mode);
     if (descriptor >= 0) return {descriptor, std::move(name)};
     const int error = errno;
     registry().paths.erase(entry);
@@ -83,11 +83,16 @@ void remove_temporary_files_on_signals() {
     if (action.sa_handler != SIG_IGN) sigaddset(&signals, number);
   }
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
-  std::thread(clean_up_and_die, signals).detach();
+  try {
+    std::thread(clean_up_and_die, signals).detach();
+  } catch (const std::system_error&) {
+    // Better to leave a hidden file after an interrupt than to do no work.
+    pthread_sigmask(SIG_UNBLOCK, &signals, nullptr);
+  }
 }
 
-TemporaryFile::TemporaryFile(const std::string& folder, const std::string& name, mode_t mode)
-    : file_(create(folder, name, mode, path_)) {}
+TemporaryFile::TemporaryFile(const Folder& folder, const std::string& name)
+    : file_(create(folder, name.empty() ? "a new file in " + folder.path : name, path_)) {}
 
 TemporaryFile::~TemporaryFile() {
   const std::lock_guard lock(registry().mutex);

@@ -11,11 +11,18 @@ namespace pglz::cli {
 /// thread starts.
 void remove_temporary_files_on_signals();
 
+/// Where new files go, and the permissions that they get.
+struct Folder {
+  /// Empty, or ends in a slash.
+  std::string path;
+  mode_t mode = 0600;
+};
+
 /// A hidden file, open for reading and writing, that is removed unless it is published.
 class TemporaryFile {
  public:
-  /// `folder` is empty or ends in a slash. `name` stands for the file in messages.
-  TemporaryFile(const std::string& folder, const std::string& name, mode_t mode);
+  /// `name` stands for the file in messages.
+  explicit TemporaryFile(const Folder& folder, const std::string& name = {});
   TemporaryFile(const TemporaryFile&) = delete;
   TemporaryFile& operator=(const TemporaryFile&) = delete;
   ~TemporaryFile();

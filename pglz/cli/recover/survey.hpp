@@ -1,0 +1,38 @@
+// The first pass of export: sorts the rows, and learns about the table as a whole.
+#pragma once
+
+#include <map>
+
+#include "recover/row_sorter.hpp"
+
+namespace pglz::cli {
+
+/// What holds for all the values of one table.
+struct TableFacts {
+  std::size_t chunk_size = toast::default_chunk_size;
+  /// A client seems to have cut longer chunks to this size. 0 if not.
+  std::size_t cut_size = 0;
+  /// Rows are lost whose chunk_id is not known.
+  bool rows_lost = false;
+};
+
+class Survey final : public RowSink {
+ public:
+  Survey(const Folder& folder, std::string name) : sorter(folder), name_(std::move(name)) {}
+
+  void add(const Row& row) override;
+  void complain(const std::string& message, bool rows_lost) override;
+  [[nodiscard]] TableFacts facts() const;
+
+  RowSorter sorter;
+  std::uint64_t bytes = 0;
+  std::uint64_t complaints = 0;
+
+ private:
+  std::string name_;
+  std::map<std::size_t, std::uint64_t> rows_of_size_;
+  std::uint64_t later_chunks_ = 0;
+  bool rows_lost_ = false;
+};
+
+}  // namespace pglz::cli
