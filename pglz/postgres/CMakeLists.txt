@@ -15,6 +15,10 @@ add_library(pglz_extension MODULE characters.c chunk_scan.c contents.c guard.c m
   verdict.c)
 target_sources(pglz_extension PRIVATE functions/compress.c functions/inspect.c functions/row.c
   functions/slice.c functions/stored_form.c functions/verify.c)
+foreach(name allowlist cache cached_value copy deferred expressions hooks jsonb_reads large_values
+    plan_walk rows settings site text_reads)
+  target_sources(pglz_extension PRIVATE accelerate/${name}.c)
+endforeach()
 target_include_directories(pglz_extension PRIVATE .)
 set_target_properties(pglz_extension PROPERTIES OUTPUT_NAME pglz PREFIX "" C_STANDARD 11)
 target_include_directories(pglz_extension SYSTEM PRIVATE "${pg_includedir-server}")

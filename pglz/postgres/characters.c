@@ -110,11 +110,20 @@ bool text_skip(TextCursor* cursor, size_t count) {
   return advance(cursor, count, NULL);
 }
 
-text* text_take(TextCursor* cursor, size_t count) {
+Span substr_span(int32 start, int32 count) {
+  const int64 begin = Max(start, 1) - 1;
+  const int64 end = (int64)start - 1 + count;
+  return (Span){begin, Max(end - begin, 0)};
+}
+
+text* text_cut(TextCursor* cursor, Span span) {
   StringInfoData taken;
   initStringInfo(&taken);
   appendStringInfoSpaces(&taken, VARHDRSZ);
-  if (!advance(cursor, count, &taken)) return NULL;
+  const bool may_have_any = span.length > 0 && span.begin < cursor->value->header.raw_size;
+  if (may_have_any && !(text_skip(cursor, span.begin) && advance(cursor, span.length, &taken))) {
+    return NULL;
+  }
   SET_VARSIZE(taken.data, taken.len);
   return (text*)taken.data;
 }

@@ -20,8 +20,17 @@ bool is_multibyte(void);
 /* Moves past `count` characters, or to the end. There it gives the verdict of a whole read. */
 bool text_skip(TextCursor* cursor, size_t count);
 
-/* The same, and returns those characters. */
-text* text_take(TextCursor* cursor, size_t count);
+/* Characters or bytes, counted from 0. */
+typedef struct Span {
+  size_t begin;
+  size_t length;
+} Span;
+
+/* What substr() means by a start and a count, which isn't negative. */
+Span substr_span(int32 start, int32 count);
+
+/* These characters, counted from the cursor on. */
+text* text_cut(TextCursor* cursor, Span span);
 
 /* The last `count` characters, in UTF-8, which alone can be counted backwards. */
 text* text_take_last(TextCursor* cursor, size_t count);

@@ -9,8 +9,10 @@
 #endif
 
 #include <access/toast_internals.h>
+#include <executor/execExpr.h>
 #include <fmgr.h>
 #include <storage/bufmgr.h>
+#include <utils/guc.h>
 #include <utils/snapshot.h>
 #if PG_VERSION_NUM >= 160000
 #include <varatt.h>
@@ -37,6 +39,69 @@ static inline void compat_abort_reads(void) {
 #elif PG_VERSION_NUM < 160000
   AbortBufferIO();
 #endif
+}
+
+static inline void compat_reserve_settings(const char* prefix) {
+#if PG_VERSION_NUM >= 150000
+  MarkGUCPrefixReserved(prefix);
+#else
+  EmitWarningsOnPlaceholders(prefix);
+#endif
+}
+
+/* Of ExecutorRun. */
+#if PG_VERSION_NUM >= 180000
+#define COMPAT_RUN_PARAMETERS QueryDesc *query, ScanDirection direction, uint64 count
+#define COMPAT_RUN_ARGUMENTS query, direction, count
+#else
+#define COMPAT_RUN_PARAMETERS QueryDesc *query, ScanDirection direction, uint64 count, bool once
+#define COMPAT_RUN_ARGUMENTS query, direction, count, once
+#endif
+
+static inline bool compat_is_function_step(ExprEvalOp operation) {
+#if PG_VERSION_NUM >= 180000
+  if (operation == EEOP_FUNCEXPR_STRICT_1 || operation == EEOP_FUNCEXPR_STRICT_2) return true;
+#endif
+  return operation == EEOP_FUNCEXPR || operation == EEOP_FUNCEXPR_STRICT;
+}
+
+/* The expressions that a hash join, or its hash node, hashes. */
+static inline List* compat_hash_keys(const PlanState* node) {
+#if PG_VERSION_NUM >= 180000
+  return list_make1(IsA(node, HashState) ? ((const HashState*)node)->hash_expr
+                                         : ((const HashJoinState*)node)->hj_OuterHash);
+#else
+  return IsA(node, HashState) ? ((const HashState*)node)->hashkeys
+                              : ((const HashJoinState*)node)->hj_OuterHashKeys;
+#endif
+}
+
+/* Null where the server uses no expression for it. */
+static inline ExprState* compat_grouping_hash(const TupleHashTableData* table) {
+#if PG_VERSION_NUM >= 180000
+  return table->tab_hash_expr;
+#else
+  (void)table;
+  return NULL;
+#endif
+}
+
+/* The next two read the first fields of structs that no header declares. They are the same in every
+ * supported version: check them for a new one. */
+
+/* FunctionScanPerFuncState, of nodeFunctionscan.c, starts with the function's SetExprState. */
+static inline Node* compat_first_scanned_function(const FunctionScanState* scan) {
+  return *(Node* const*)scan->funcstates;
+}
+
+/* The subscripts as text datums, from the JsonbSubWorkspace of jsonbsubs.c. */
+static inline const Datum* compat_jsonb_subscripts(const SubscriptingRefState* state) {
+  typedef struct {
+    bool expects_array;
+    Oid* types;
+    Datum* subscripts;
+  } Workspace;
+  return ((const Workspace*)state->workspace)->subscripts;
 }
 
 #endif

@@ -178,6 +178,7 @@ const char* value_view(StoredValue* value, size_t offset, size_t wanted, size_t*
 bool value_check_end(StoredValue* value) {
   const void* unused = NULL;
   const size_t end = value->header.raw_size;
+  if (!is_toasted(PointerGetDatum(value->datum))) return true;
   return value_ok(value, value->keeps_prefix
                              ? libpglz_toast_reader_detoast(value->reader, &unused)
                              : libpglz_toast_reader_stream(value->reader, end, 1, &unused));

@@ -42,6 +42,12 @@ typedef struct StoredValue {
   ErrorData* caught;
 } StoredValue;
 
+/* Whether the datum is compressed or external. */
+static inline bool is_toasted(Datum datum) {
+  const char* header = DatumGetPointer(datum);
+  return VARATT_IS_COMPRESSED(header) || VARATT_IS_EXTERNAL(header);
+}
+
 /* In the current memory context. It can open one datum after another. */
 StoredValue* value_create(void);
 void value_destroy(StoredValue* value);

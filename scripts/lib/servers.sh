@@ -74,5 +74,5 @@ build_extension() {
   pg_config=$1
   [[ -x $pg_config ]] || pg_config=$(server_config "$1") || return
   PG_CONFIG=$pg_config configure "$extension_build" -DPGLZ_POSTGRES=ON -DPGLZ_WERROR=ON \
-    -DPGLZ_BENCHMARKS=OFF && build "$extension_build" pglz_extension pglz_cli
+    -DPGLZ_BENCHMARKS=OFF && build "$extension_build" pglz_extension pglz_command
 }

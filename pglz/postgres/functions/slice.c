@@ -10,25 +10,14 @@ static Datum finish(StoredValue* value, const struct varlena* slice) {
   return PointerGetDatum(slice);
 }
 
-static text* cut_text(StoredValue* value, size_t skip, size_t count) {
-  if (count == 0 || skip >= value->header.raw_size) return cstring_to_text("");
-  TextCursor cursor = {.value = value};
-  return text_skip(&cursor, skip) ? text_take(&cursor, count) : NULL;
-}
-
 /* `server_substr` takes the same arguments, and has the error for a negative count. */
 static Datum substr(FunctionCallInfo fcinfo, PGFunction server_substr, bool multibyte) {
-  const int64 start = PG_GETARG_INT32(1);
-  const int64 count = PG_GETARG_INT32(2);
-  const char* datum = PG_GETARG_POINTER(0);
-  if (count < 0 || !(VARATT_IS_EXTERNAL(datum) || VARATT_IS_COMPRESSED(datum))) {
-    return server_substr(fcinfo);
-  }
-  const size_t begin = Max(start, 1) - 1;
-  const size_t length = Max(start - 1 + count - (int64)begin, 0);
+  if (PG_GETARG_INT32(2) < 0 || !is_toasted(PG_GETARG_DATUM(0))) return server_substr(fcinfo);
+  const Span span = substr_span(PG_GETARG_INT32(1), PG_GETARG_INT32(2));
   StoredValue* value = value_of_argument(PG_GETARG_DATUM(0));
+  TextCursor cursor = {.value = value};
   return finish(value,
-                multibyte ? cut_text(value, begin, length) : value_slice(value, begin, length));
+                multibyte ? text_cut(&cursor, span) : value_slice(value, span.begin, span.length));
 }
 
 PG_FUNCTION_INFO_V1(pglz_sql_substr_bytea);
@@ -60,8 +49,8 @@ static struct varlena* right_bytes(StoredValue* value, int32 n) {
 
 static text* right_characters(StoredValue* value, int32 n) {
   const size_t size = value->header.raw_size;
-  if (n < 0) return cut_text(value, dropped_by(n), size);
   TextCursor cursor = {.value = value};
+  if (n < 0) return text_cut(&cursor, (Span){dropped_by(n), size});
   if (GetDatabaseEncoding() == PG_UTF8) return text_take_last(&cursor, n);
   const text* whole = value_slice(value, 0, size);
   return whole != NULL ? server_right(whole, n) : NULL;

@@ -1,0 +1,7 @@
+/* Makes unchanged queries fast. docs/accelerate.md describes how. */
+#ifndef PGLZ_ACCELERATE_HOOKS_H
+#define PGLZ_ACCELERATE_HOOKS_H
+
+void accelerate_install_hooks(void);
+
+#endif
