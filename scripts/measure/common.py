@@ -1,10 +1,16 @@
 """What the experiments share: their plan, taking turns, and printing."""
 
+import os
 import struct
+import subprocess
 import sys
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+
+KB = 1024
+MB = 1024 * KB
 
 
 class Failure(Exception):
@@ -13,10 +19,33 @@ class Failure(Exception):
 
 @dataclass(frozen=True)
 class Plan:
-    servers: Path
+    # The folder of rebuilt servers, and the build folder of the extension.
+    servers: Path | None
+    build: Path | None
+    # Large values, and the values of each column.
     files: list[Path]
+    columns: list[list[Path]]
+    # The queries that were picked, if any were, and the sizes of values in KB.
+    queries: list[str]
+    sizes: list[int]
     seconds: float
     rounds: int
+    lock: list[str]
+
+    def picks(self, query: str) -> bool:
+        return not self.queries or query in self.queries
+
+    @contextmanager
+    def timing(self) -> Iterator[None]:
+        """Holds the lock, by letting its command run another that waits for us."""
+        with subprocess.Popen([*self.lock, "sh", "-c", "echo && cat"], stdin=subprocess.PIPE,
+                              stdout=subprocess.PIPE) as holder:
+            assert holder.stdout is not None
+            if not holder.stdout.readline():
+                raise Failure("the command of --lock failed")
+            yield
+            if holder.poll() is not None:
+                raise Failure("the command of --lock ended while times were taken")
 
     def best_rates(self, contenders: Mapping[str, Callable[[], float]]) -> dict[str, float]:
         """Runs the contenders in turn, each round starting with another, and keeps their best."""
@@ -27,6 +56,17 @@ class Plan:
                 name = names[(first + turn) % len(names)]
                 best[name] = max(best[name], contenders[name]())
         return best
+
+
+@contextmanager
+def one_processor() -> Iterator[None]:
+    """Client and server never run at once, and waking another processor takes a varying time."""
+    allowed = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {max(allowed)})
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, allowed)
 
 
 def as_text(data: bytes) -> str | None:

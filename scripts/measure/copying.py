@@ -10,11 +10,9 @@ from itertools import cycle
 from pathlib import Path
 from statistics import geometric_mean
 
-from .cluster import BALANCED, DROPIN, STOCK, Cluster, Session, clusters
-from .common import Failure, Plan, as_text, binary_copy, print_table, progress, ratio
+from .common import KB, MB, Failure, Plan, as_text, binary_copy, print_table, progress, ratio
+from .servers import BALANCED, DROPIN, STOCK, Cluster, Session, rebuilt_servers
 
-KB = 1024
-MB = 1024 * KB
 TABLE_SIZE = 2 * MB
 TEXT_ROW_SIZE = 32 * KB
 FORMATS = ["text", "csv", "binary"]
@@ -144,7 +142,7 @@ def run(plan: Plan) -> None:
     results: dict[str, dict[str, Outcome]] = {}
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="pglz-", dir="/tmp")))
-        running = stack.enter_context(clusters(plan.servers, [STOCK, DROPIN, BALANCED]))
+        running = stack.enter_context(rebuilt_servers(plan, [STOCK, DROPIN, BALANCED], tcp=True))
         sessions: Sessions = {
             (name, tcp): [stack.enter_context(closing(Session(cluster, tcp)))
                           for _ in range(MAX_CLIENTS)]
@@ -158,6 +156,7 @@ def run(plan: Plan) -> None:
             progress(f"copy: {title}")
             load(running, rows, folder)
             results[title] = {}
-            for operation in operations(folder):
-                results[title] |= measure(plan, sessions, operation, sum(map(len, rows)) / 1e6)
+            with plan.timing():
+                for operation in operations(folder):
+                    results[title] |= measure(plan, sessions, operation, sum(map(len, rows)) / 1e6)
     report(results)

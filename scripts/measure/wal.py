@@ -4,8 +4,8 @@ import re
 from functools import partial
 from statistics import fmean
 
-from .cluster import BALANCED, DROPIN, STOCK, Cluster, clusters
 from .common import Failure, Plan, print_table, progress, ratio
+from .servers import BALANCED, DROPIN, STOCK, Cluster, rebuilt_servers
 
 # 1.5 million accounts, so that most transactions after a checkpoint write a page image.
 SCALE = 15
@@ -33,7 +33,7 @@ def crash_and_recover(cluster: Cluster) -> list[str]:
                              f"--start={start}", f"--end={end}")
     savings = [int(hole) + int(saved) for hole, saved in
                re.findall(r"length: (\d+), compression saved: (\d+), method: pglz", records)]
-    cluster.start(STOCK)
+    cluster.recover()
     if not savings or "redo done" not in cluster.log.read_text():
         raise Failure(f"the recovery of {cluster.name} replayed no compressed image")
     if cluster.sql(DIGEST) != before:
@@ -45,11 +45,12 @@ def crash_and_recover(cluster: Cluster) -> list[str]:
 def run(plan: Plan) -> None:
     progress("wal")
     seconds = max(1, round(40 * plan.seconds / plan.rounds))
-    with clusters(plan.servers, [STOCK, DROPIN, BALANCED], ["wal_compression = pglz"]) as running:
+    with rebuilt_servers(plan, [STOCK, DROPIN, BALANCED], ["wal_compression=pglz"]) as running:
         for cluster in running.values():
             cluster.client("pgbench", "--initialize", "--init-steps=dtGvp", f"--scale={SCALE}")
-        rates = plan.best_rates({name: partial(pgbench, cluster, seconds)
-                                 for name, cluster in running.items()})
+        with plan.timing():
+            rates = plan.best_rates({name: partial(pgbench, cluster, seconds)
+                                     for name, cluster in running.items()})
         rows = [[name, f"{rates[name]:.0f}", ratio(rates[name] / rates[STOCK]),
                  *crash_and_recover(cluster), "equal"] for name, cluster in running.items()]
     print_table("pgbench with `wal_compression=pglz`, then a crash and recovery by stock.",
