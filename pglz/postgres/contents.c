@@ -8,7 +8,6 @@
 #include <utils/builtins.h>
 #include <utils/lsyscache.h>
 #include <utils/memutils.h>
-#include <utils/xml.h>
 
 #include "guard.h"
 #include "pglz/libpglz_jsonb.h"
@@ -91,7 +90,9 @@ static void parse(void* argument) {
   const Parse* job = argument;
   text* datum = cstring_to_text_with_len(job->bytes, (int)job->size);
   if (job->kind == XML_CONTENT) {
-    xmlparse(datum, XMLOPTION_CONTENT, true);
+    if (!DatumGetBool(DirectFunctionCall1(xml_is_well_formed_content, PointerGetDatum(datum)))) {
+      ereport(ERROR, errcode(ERRCODE_INVALID_XML_CONTENT), errmsg("invalid XML content"));
+    }
   } else if (job->kind == JSON_CONTENT) {
     DirectFunctionCall1(json_in, CStringGetDatum(text_to_cstring(datum)));
   } else {

@@ -4,10 +4,10 @@
 #include "guard.h"
 
 #include <miscadmin.h>
-#include <pgstat.h>
 #include <storage/condition_variable.h>
 #include <storage/lwlock.h>
 #include <utils/resowner.h>
+#include <utils/wait_event.h>
 
 static bool blames_data(int code) {
   const int category = ERRCODE_TO_CATEGORY(code);
