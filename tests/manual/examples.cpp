@@ -155,6 +155,26 @@ TEST_CASE_FIXTURE(Value, "toast: writing") {
   CHECK(copy == text);
 }
 
+TEST_CASE("reader: streaming") {
+  const pglz::test::StoredValue sample = pglz::test::sample("external_pglz_text");
+  const Buffer& datum = sample.datum;
+  const Buffer joined_chunks = sample.joined_chunks();
+  std::ostringstream out;
+#include "examples/reader-1.inc"
+  CHECK(result);
+  CHECK(same_bytes(out.str(), sample.plain));
+}
+
+TEST_CASE("jsonb: looking up") {
+  pglz::test::StoredValue sample = pglz::test::stored(
+      pglz::test::read_file(pglz::test::corpus_path("samples/nested_jsonb.plain")));
+  pglz::toast::Reader reader;
+  REQUIRE(reader.open(sample.datum, sample.options()));
+#include "examples/jsonb-1.inc"
+  CHECK(result);
+  CHECK(text == "item 69");
+}
+
 TEST_CASE("recovery: salvaging") {
   pglz::test::StoredValue sample = pglz::test::sample("external_raw_bytea");
   sample.chunks.pop_back();
