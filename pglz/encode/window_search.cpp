@@ -23,9 +23,11 @@ constexpr std::size_t short_period = 16;
 constexpr std::size_t items_per_search = 64;
 constexpr unsigned most_doublings = 6;
 
-/// On average there is at most one whole search for this many bytes, but a few may come together.
-constexpr std::size_t bytes_per_search = 256;
-constexpr std::size_t most_searches_together = 8;
+/// Searches may take about two cycles for each byte of input. So their work is counted in bytes:
+/// this many for a block of offsets and for measuring a match, and this many may be borrowed.
+constexpr std::size_t price_of_block = 16;
+constexpr std::size_t price_of_measuring = 16;
+constexpr std::size_t most_debt = 4096;
 
 /// Compares a few sample bytes at many offsets at once, and measures the offsets that pass.
 class OffsetSieve {
@@ -53,6 +55,7 @@ class OffsetSieve {
       const std::uint8_t wanted = here_[sample];
       for (std::size_t i = 0; i < block; ++i) differences[i] |= source[sample + i] ^ wanted;
     }
+    ++blocks_;
     const std::size_t count = std::min(block, farthest);
     for (std::size_t i = 0; !is_done(); ++i) {
       const void* const passed = std::memchr(differences.data() + i, 0, count - i);
@@ -73,6 +76,10 @@ class OffsetSieve {
     return best_.length >= wanted_length ? best_.offset : 0;
   }
 
+  [[nodiscard]] std::size_t price() const {
+    return blocks_ * price_of_block + measured_ * price_of_measuring;
+  }
+
  private:
   static constexpr std::size_t sample_count = 8;
   /// Bounds the time on data that passes the sieve everywhere.
@@ -82,6 +89,7 @@ class OffsetSieve {
   std::size_t limit_;
   std::array<std::size_t, sample_count> samples_;
   Match best_;
+  std::size_t blocks_ = 0;
   std::size_t measured_ = 0;
 };
 
@@ -99,13 +107,15 @@ std::size_t WindowSearch::search(const InputStretch& stretch, std::size_t index)
 
   const std::size_t reach = std::min(format::max_offset, position - InputStretch::lead_in);
   OffsetSieve sieve(stretch.bytes + index, std::min(format::max_match, stretch.available - index));
-  if (lost_offset_ != 0) sieve.try_block(std::min(lost_offset_ + OffsetSieve::block / 2, reach));
-  if (sieve.offset() == 0 && (lost_offset_ == 0 || table_is_blind_) &&
-      pay_for_whole_search(position)) {
-    for (std::size_t tried = 0; tried < reach && !sieve.is_done(); tried += OffsetSieve::block) {
-      sieve.try_block(std::min(tried + OffsetSieve::block, reach));
+  if (paid_until_ < position + most_debt) {
+    if (lost_offset_ != 0) sieve.try_block(std::min(lost_offset_ + OffsetSieve::block / 2, reach));
+    if (sieve.offset() == 0 && (lost_offset_ == 0 || table_is_blind_)) {
+      for (std::size_t tried = 0; tried < reach && !sieve.is_done(); tried += OffsetSieve::block) {
+        sieve.try_block(std::min(tried + OffsetSieve::block, reach));
+      }
+      table_is_blind_ |= sieve.offset() != 0;
     }
-    table_is_blind_ |= sieve.offset() != 0;
+    paid_until_ = std::max(paid_until_, position) + sieve.price();
   }
 
   if (sieve.offset() != 0) {
@@ -136,12 +146,6 @@ void WindowSearch::note_saturation(std::size_t position, std::size_t items) {
   // Counted in advance. Until the window is full, a failure may only mean that the period is
   // longer.
   if (position > format::max_offset) failures_ = std::min(failures_ + 1, most_doublings);
-}
-
-bool WindowSearch::pay_for_whole_search(std::size_t position) {
-  if (paid_until_ >= position + most_searches_together * bytes_per_search) return false;
-  paid_until_ = std::max(paid_until_, position) + bytes_per_search;
-  return true;
 }
 
 void WindowSearch::expect_resumption(std::size_t position) {

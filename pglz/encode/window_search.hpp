@@ -10,6 +10,8 @@
 // - A long repeat has ended. It has probably met an edit, and resumes a few bytes later at
 //   nearly the same offset. A few searches try just those offsets. They go on to the others only
 //   if it took a whole search to find the repeat.
+//
+// Either way, searches are paid for by the bytes that go by, so no input can make them take long.
 #pragma once
 
 #include <cstddef>
@@ -37,7 +39,6 @@ class WindowSearch {
   static constexpr std::size_t never = SIZE_MAX;
 
   void expect_resumption(std::size_t position);
-  bool pay_for_whole_search(std::size_t position);
 
   std::size_t due_ = never;
   std::size_t lost_offset_ = 0;      ///< Of the repeat that may resume, or 0.
@@ -45,7 +46,7 @@ class WindowSearch {
   bool table_is_blind_ = false;      ///< Whether it took a whole search to find that repeat.
   std::size_t saturated_items_ = 0;  ///< Since saturation last caused a search.
   unsigned failures_ = 0;            ///< Of those searches, in a row.
-  std::size_t paid_until_ = 0;       ///< The bytes before this have paid for whole searches.
+  std::size_t paid_until_ = 0;       ///< The bytes before this have paid for the searches so far.
 };
 
 }  // namespace pglz::encode
