@@ -23,7 +23,7 @@ class FastParser {
   FastParser(FastTables& tables, std::size_t input_size) : finder_(tables.finder, input_size) {}
 
   std::size_t parse(const InputStretch& stretch, StagedItems& items) {
-    MatchWriter writer{items};
+    MatchWriter writer{items, stretch.begin};
     finder_.scan(stretch, writer);
     const std::size_t covered = stretch.finish(writer.covered, writer.items);
     finder_.adapt(stretch, writer.items.count_since(items), covered);
@@ -43,23 +43,24 @@ class FastParser {
 
   struct MatchWriter {
     StagedItems items;
-    std::size_t covered = 0;
+    const std::uint8_t* covered;
 
-    [[gnu::always_inline]] Match take(const InputStretch& stretch, std::size_t index,
+    [[gnu::always_inline]] Match take(const InputStretch& stretch, const std::uint8_t* here,
                                       std::size_t offset) {
-      assert(index >= covered && offset + InputStretch::lead_in <= stretch.position + index);
-      const MatchLengths<Compare> lengths(stretch, index);
+      assert(here >= covered && offset + InputStretch::lead_in <= stretch.position_of(here));
+      const MatchLengths<Compare> lengths(stretch, here);
       std::size_t length = lengths.estimate(offset);
-      const std::size_t growth =
-          std::min(equal_before(stretch.bytes + index, offset), index - covered);
-      if (!lengths.is_exact(length) || length == 0 || length + growth < format::min_match)
-          [[unlikely]] {
+      const auto literals = static_cast<std::size_t>(here - covered);
+      const std::size_t growth = std::min(equal_before(here, offset), literals);
+      if (!lengths.is_exact(length)) [[unlikely]] {
         length = std::min(lengths.refine(offset, length), format::max_match - growth);
-        if (length == 0 || length + growth < format::min_match) return {};
       }
-      items.put_literals(stretch.bytes + covered, index - growth - covered);
+      if (length + growth < format::min_match) [[unlikely]] {
+        return {};
+      }
+      items.put_literals(covered, literals - growth);
       items.put_match({length + growth, offset});
-      covered = index + length;
+      covered = here + length;
       return {length, offset};
     }
   };

@@ -44,11 +44,13 @@ class PendingMatches {
     *sentinel_ = {INT16_MIN, 0, 0};
   }
 
-  /// Adds a match at `index`, and gives it as much of what lies before as makes the stream smaller.
-  [[gnu::always_inline]] void add(const InputStretch& stretch, std::size_t index, Match match) {
-    assert(static_cast<std::ptrdiff_t>(index) >= last_->end && match.length >= format::min_match);
+  /// Adds a match at `here`, and gives it as much of what lies before as makes the stream smaller.
+  [[gnu::always_inline]] void add(const InputStretch& stretch, const std::uint8_t* here,
+                                  Match match) {
+    const std::ptrdiff_t index = here - stretch.begin;
+    assert(index >= last_->end && match.length >= format::min_match);
     assert(last_ + 1 < sentinel_ + std::tuple_size_v<Storage>);
-    const auto begin = static_cast<std::ptrdiff_t>(index - growth(stretch, index, match));
+    const std::ptrdiff_t begin = index - static_cast<std::ptrdiff_t>(growth(stretch, here, match));
     // A match that would keep at most one byte is cheaper as a literal.
     while (begin <= last_->begin + 1) [[unlikely]] {
         --last_;
@@ -68,9 +70,9 @@ class PendingMatches {
   /// the stretch, for the next one to grow over.
   [[gnu::always_inline]] std::size_t write(const InputStretch& stretch, StagedItems& shared_items) {
     const PendingMatch last = *last_;
-    const bool keeps_last = last.end >= static_cast<std::ptrdiff_t>(stretch.size) &&
-                            static_cast<std::size_t>(last.end) < stretch.available;
-    const std::uint8_t* const bytes = stretch.bytes;
+    const bool keeps_last =
+        stretch.begin + last.end >= stretch.end && stretch.begin + last.end < stretch.input_end;
+    const std::uint8_t* const bytes = stretch.begin;
     const PendingMatch* const end = last_ + (keeps_last ? 0 : 1);
     StagedItems items = shared_items;  // A copy stays in registers.
     std::ptrdiff_t written = sentinel_->end;
@@ -83,7 +85,7 @@ class PendingMatches {
     shared_items = items;
     last_ = sentinel_;
     sentinel_->end = 0;
-    if (!keeps_last) return stretch.finish(static_cast<std::size_t>(written), shared_items);
+    if (!keeps_last) return stretch.finish(bytes + written, shared_items);
 
     shared_items.put_literals(bytes + written, static_cast<std::size_t>(last.begin - written));
     sentinel_->end = static_cast<std::int16_t>(last.begin - last.end);
@@ -95,10 +97,9 @@ class PendingMatches {
   static constexpr std::size_t word = sizeof(std::uint64_t);
 
   /// How far back the match goes on. It may stop short within a word of the input's start.
-  [[gnu::always_inline]] static std::size_t growth(const InputStretch& stretch, std::size_t index,
-                                                   Match match) {
-    const std::uint8_t* here = stretch.bytes + index;
-    const std::size_t before_source = stretch.position + index - match.offset;
+  [[gnu::always_inline]] static std::size_t growth(const InputStretch& stretch,
+                                                   const std::uint8_t* here, Match match) {
+    const std::size_t before_source = stretch.position_of(here) - match.offset;
     if (before_source < word) [[unlikely]] {
       return 0;
     }

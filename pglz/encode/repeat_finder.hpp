@@ -68,22 +68,26 @@ class RepeatFinder {
   RepeatFinder(RepeatFinderTables& tables, std::size_t input_size)
       : table_(tables.slots, input_size), tables_(tables) {}
 
-  /// Calls `sink.take(stretch, index, offset)` where the byte at `index` is likely to be part of a
-  /// match with that offset. That returns the offset that it has taken and the length from `index`
+  /// Calls `sink.take(stretch, here, offset)` where the byte at `here` is likely to be part of a
+  /// match with that offset. That returns the offset that it has taken and the length from `here`
   /// on, which is 0 if it has taken nothing.
   template <class Sink>
   [[gnu::always_inline]] void scan(const InputStretch& stretch, Sink& sink) {
     const bool dense = mode_.is_dense();
     misses_ = dense ? enter_all(stretch) : 0;
-    std::size_t index = stretch.position == 0 && Settings.skips_lead_in ? InputStretch::lead_in : 0;
-    while (index < stretch.size) {
+    const std::uint8_t* here = stretch.begin;
+    if (Settings.skips_lead_in && stretch.position_of(here) == 0) here += InputStretch::lead_in;
+    if (mode_.skip_mask() != 0 && open_repeat_.offset == 0) here = skim(stretch, here);
+    while (here < stretch.end) {
+      const std::size_t position = stretch.position_of(here);
       if (open_repeat_.offset != 0) {
-        index = follow(stretch, index, dense, sink);
-      } else if (stretch.position + index >= window_.due()) {
-        open_repeat_ = {0, window_.search(stretch, index)};
+        here = follow(stretch, here, dense, sink);
+      } else if (position >= window_.due()) {
+        open_repeat_ = {0, window_.search(stretch, here)};
       } else {
-        const std::size_t stop = std::min(stretch.size, window_.due() - stretch.position);
-        index = dense ? hop(stretch, index, stop, sink) : probe(stretch, index, stop, sink);
+        const std::uint8_t* const stop =
+            here + std::min<std::size_t>(stretch.end - here, window_.due() - position);
+        here = dense ? hop(stretch, here, stop, sink) : probe(stretch, here, stop, sink);
       }
     }
   }
@@ -93,7 +97,8 @@ class RepeatFinder {
                                     std::size_t bytes) {
     const StretchOutcome outcome{bytes, items, misses_};
     mode_.adapt(outcome);
-    if (outcome.is_saturated()) window_.note_saturation(stretch.position + bytes, items);
+    if (outcome.is_saturated())
+      window_.note_saturation(stretch.position_of(stretch.begin) + bytes, items);
   }
 
  private:
@@ -110,8 +115,8 @@ class RepeatFinder {
 
   template <std::size_t KeySize = Settings.key_size>
   [[gnu::always_inline]] static std::uint32_t enter(RepeatTable table, const InputStretch& stretch,
-                                                    std::size_t index) {
-    return table.enter<KeySize>(stretch.bytes + index, stretch.position + index);
+                                                    const std::uint8_t* here) {
+    return table.enter<KeySize>(here, stretch.position_of(here));
   }
 
   // The loops below copy what they use into local variables, which then stay in registers.
@@ -121,12 +126,13 @@ class RepeatFinder {
     const InputStretch stretch = shared_stretch;
     const RepeatTable table = table_;
     RepeatFinderTables& tables = tables_;
-    assert(stretch.position >= InputStretch::lead_in && stretch.size <= InputStretch::max_size);
+    assert(stretch.position_of(stretch.begin) >= InputStretch::lead_in &&
+           stretch.size() <= InputStretch::max_size);
     std::size_t end = 0;
-    for (; end < stretch.size; end += InputStretch::granule) {
+    for (; end < stretch.size(); end += InputStretch::granule) {
 #pragma GCC unroll 16
       for (std::size_t i = 0; i < InputStretch::granule; ++i) {
-        tables.offsets[end + i] = enter(table, stretch, end + i);
+        tables.offsets[end + i] = enter(table, stretch, stretch.begin + end + i);
       }
     }
     const std::size_t valid_size = end / 8;
@@ -140,7 +146,8 @@ class RepeatFinder {
     if (mode_.needs_long_key()) {
 #pragma GCC unroll 4
       for (std::size_t i = 0; i < end; ++i) {
-        const std::uint32_t offset = enter<Settings.long_key_size>(table, stretch, i);
+        const std::uint32_t offset =
+            enter<Settings.long_key_size>(table, stretch, stretch.begin + i);
         tables.offsets[i] = offset - 1 < format::max_offset ? offset : tables.offsets[i];
       }
     }
@@ -154,27 +161,30 @@ class RepeatFinder {
 
   /// The dense scan. Returns where it has got to: `stop` or beyond, unless a repeat is open.
   template <class Sink>
-  [[gnu::noinline]] std::size_t hop(const InputStretch& shared_stretch, std::size_t index,
-                                    std::size_t stop, Sink& shared_sink) {
+  [[gnu::noinline]] const std::uint8_t* hop(const InputStretch& shared_stretch,
+                                            const std::uint8_t* here, const std::uint8_t* stop,
+                                            Sink& shared_sink) {
     const InputStretch stretch = shared_stretch;
     Sink sink = shared_sink;
     const RepeatFinderTables& tables = tables_;
     const auto valid_from = [&tables](std::size_t from) __attribute__((always_inline)) {
       return format::load<std::uint64_t>(&tables.valid[from / 8]) >> from % 8;
     };
-    while (index < stop) {
+    auto index = static_cast<std::size_t>(here - stretch.begin);
+    auto end = static_cast<std::size_t>(stop - stretch.begin);
+    while (index < end) {
       std::uint64_t valid = valid_from(index);
       if (valid == 0) index += bits_per_load;
       while (valid != 0) {
         index += static_cast<unsigned>(std::countr_zero(valid));
-        if (index >= stop) break;
+        if (index >= end) break;
         valid = valid_from(index);  // Here, so that the load doesn't wait for the length.
-        const Match match = sink.take(stretch, index, tables.offsets[index]);
+        const Match match = sink.take(stretch, stretch.begin + index, tables.offsets[index]);
         if (match.length - 1 >= bits_per_load) [[unlikely]] {
           index += std::max<std::size_t>(match.length, 1);
           if (match.length >= open_match) {
             open_repeat_ = match;
-            stop = index;
+            end = index;
           }
           break;
         }
@@ -183,79 +193,94 @@ class RepeatFinder {
       }
     }
     shared_sink = sink;
-    return index;
+    return stretch.begin + index;
   }
 
   /// The sparse scan. Returns as hop() does.
   template <class Sink>
-  [[gnu::noinline]] std::size_t probe(const InputStretch& shared_stretch, std::size_t index,
-                                      std::size_t stop, Sink& shared_sink) {
+  [[gnu::noinline]] const std::uint8_t* probe(const InputStretch& shared_stretch,
+                                              const std::uint8_t* here, const std::uint8_t* stop,
+                                              Sink& shared_sink) {
     constexpr std::size_t width = Settings.probe_width;
     const InputStretch stretch = shared_stretch;
+    if (stretch.input_end - here < static_cast<std::ptrdiff_t>(width)) return stop;
     Sink sink = shared_sink;
     const RepeatTable table = table_;
-    const std::size_t end =
-        std::min(stop, stretch.available - std::min(stretch.available, width - 1));
-    std::size_t skip_mask = mode_.skip_mask();
+    const std::uint8_t* const end = std::min(stop, stretch.input_end - (width - 1));
     std::size_t misses = 0;
-    while (index < end) {
-      // How far a source lies from the window's far edge. No match makes it huge, or the window's
-      // size.
+    while (here < end) {
+      // How far a source lies from the window's far edge. Without a match it is out of range.
       std::uint32_t margin = UINT32_MAX;
+      const std::size_t position = stretch.position_of(here);
 #pragma GCC unroll 4
       for (std::size_t i = 0; i < width; ++i) {
-        margin =
-            std::min<std::uint32_t>(margin, format::max_offset - enter(table, stretch, index + i));
+        margin = std::min<std::uint32_t>(
+            margin, format::max_offset - table.enter<Settings.key_size>(here + i, position + i));
         if (i == 0) misses += margin >= format::max_offset ? 1 : 0;
       }
-      if (margin >= format::max_offset) {
-        // Skips that depend on the data soon land on the same bytes in each copy of a block.
-        if (skip_mask != 0) [[unlikely]] {
-          index += stretch.bytes[index] & skip_mask;
-        }
-        index += width;
+      if (margin >= format::max_offset) [[unlikely]] {
+        here += width;
         continue;
       }
-      skip_mask = 0;
-      index += width - 1;  // This byte is in all the keys, so it doesn't matter which has won.
-      const Match match = sink.take(stretch, index, format::max_offset - margin);
+      here += width - 1;  // This byte is in all the keys, so it doesn't matter which has won.
+      const Match match = sink.take(stretch, here, format::max_offset - margin);
       if (match.length - 1 >= long_match - 1) [[unlikely]] {
         if (match.length == 0) {
-          ++index;
+          ++here;
           continue;
         }
-        enter_inside(table, stretch, index, match);
+        enter_inside(table, stretch, here, match);
         if (match.length >= open_match) {
           open_repeat_ = match;
-          stop = index += match.length;
+          stop = here += match.length;
           break;
         }
       }
-      index += match.length;
+      here += match.length;
 #pragma GCC unroll 4
       for (std::size_t back = Settings.entered_at_end; back > 0; --back)
-        enter(table, stretch, index - back);
+        enter(table, stretch, here - back);
     }
     misses_ += misses;
     shared_sink = sink;
-    return std::max(index, stop);
+    return std::max(here, stop);
   }
 
-  /// Takes matches at the open repeat's offset, until it or the stretch ends. Returns that index.
+  /// Skips through data that has had no match for kilobytes. Returns the stretch's end, or the
+  /// place of the first likely match, which is left open.
+  [[gnu::noinline]] const std::uint8_t* skim(const InputStretch& shared_stretch,
+                                             const std::uint8_t* here) {
+    const InputStretch stretch = shared_stretch;
+    const RepeatTable table = table_;
+    const std::size_t skip_mask = mode_.skip_mask();
+    // Skips that depend on the data soon land on the same bytes in each copy of a block.
+    for (; here < stretch.end; here += 1 + (*here & skip_mask)) {
+      const std::uint32_t offset = enter(table, stretch, here);
+      if (offset - 1 < format::max_offset) {
+        open_repeat_ = {0, offset};
+        return here;
+      }
+    }
+    misses_ = stretch.size();
+    return stretch.end;
+  }
+
+  /// Takes matches at the open repeat's offset, until it or the stretch ends. Returns that place.
   template <class Sink>
-  [[gnu::noinline]] std::size_t follow(const InputStretch& shared_stretch, std::size_t index,
-                                       bool dense, Sink& shared_sink) {
+  [[gnu::noinline]] const std::uint8_t* follow(const InputStretch& shared_stretch,
+                                               const std::uint8_t* here, bool dense,
+                                               Sink& shared_sink) {
     const InputStretch stretch = shared_stretch;
     Sink sink = shared_sink;
     const RepeatTable table = table_;
     Match repeat = open_repeat_;
-    while (index < stretch.size) {
-      const Match match = sink.take(stretch, index, repeat.offset);
-      if (!dense) enter_inside(table, stretch, index, match);
-      index += match.length;
+    while (here < stretch.end) {
+      const Match match = sink.take(stretch, here, repeat.offset);
+      if (!dense) enter_inside(table, stretch, here, match);
+      here += match.length;
       repeat.length += match.length;
       if (match.length < open_match) {
-        window_.note_repeat(stretch.position + index, repeat.offset,
+        window_.note_repeat(stretch.position_of(here), repeat.offset,
                             repeat.length >= Settings.resumable_length);
         repeat = {};
         break;
@@ -264,17 +289,17 @@ class RepeatFinder {
     }
     open_repeat_ = repeat;
     shared_sink = sink;
-    return index;
+    return here;
   }
 
   [[gnu::always_inline]] static void enter_inside(RepeatTable table, const InputStretch& stretch,
-                                                  std::size_t index, Match match) {
+                                                  const std::uint8_t* here, Match match) {
     if (match.offset < long_match) return;  // A run: its keys come again as soon as it does.
     for (std::size_t block = 0; block + long_match <= match.length; block += long_match) {
 #pragma GCC unroll 8
       for (std::size_t i = Settings.inner_spacing / 2; i < long_match;
            i += Settings.inner_spacing) {
-        enter(table, stretch, index + block + i);
+        enter(table, stretch, here + block + i);
       }
     }
   }

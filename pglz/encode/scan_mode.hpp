@@ -46,17 +46,22 @@ class ScanMode {
     barren_stretches_ = last.items == last.bytes ? barren_stretches_ + 1 : 0;
     recent_items_ += last.items - recent_items_ / 4;
     recent_bytes_ += last.bytes - recent_bytes_ / 4;
-    needs_long_key_ = last.is_saturated() && last.items * short_item_length > last.bytes;
+    needs_long_key_ =
+        last.misses * items_per_miss < last.items && last.items * short_item_length > last.bytes;
   }
 
  private:
   static constexpr std::size_t stretches_per_skip_bit = 3;
   static constexpr std::size_t most_skip_bits = 6;
+  /// The long key doubles the cost of entering, so it takes more than mere saturation.
+  static constexpr std::size_t items_per_miss = 32;
   static constexpr std::size_t short_item_length = 10;
 
   std::size_t dense_item_length_;
   std::size_t recent_items_ = 0;  ///< Both sums lose a quarter with each stretch.
-  std::size_t recent_bytes_ = 0;
+  /// Every input starts with many literals, since the window is empty. This keeps them from
+  /// counting as short items.
+  std::size_t recent_bytes_ = 1024;
   std::size_t barren_stretches_ = 0;  ///< How many in a row have had no match.
   bool needs_long_key_ = false;
 };

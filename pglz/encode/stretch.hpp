@@ -32,23 +32,32 @@ struct InputStretch {
   static constexpr std::size_t lead_in = sizeof(std::uint64_t);
   /// A match may start this many bytes past the last one of a stretch.
   static constexpr std::size_t overshoot = 3;
-  /// How far a parser may read past `size`.
+  /// How far a parser may read past `end`.
   static constexpr std::size_t padding = overshoot + format::max_match + simd::max_compare_width;
-  /// How far it may read before `bytes`, if the input starts that early: a match that grows
+  /// How far it may read before `begin`, if the input starts that early: a match that grows
   /// backwards, its source, and a word before that.
   static constexpr std::size_t history =
       format::max_match + format::max_offset + sizeof(std::uint64_t);
 
-  const std::uint8_t* bytes;
-  std::size_t position;   ///< Of `bytes` in the input.
-  std::size_t size;       ///< Items start within this many bytes.
-  std::size_t available;  ///< They end within this many.
+  const std::uint8_t* begin;
+  const std::uint8_t* end;        ///< Items start before this,
+  const std::uint8_t* input_end;  ///< and end by this.
+  /// The address that the input's first byte has, or would have if all of it had been copied.
+  std::uintptr_t origin;
 
-  /// Writes what items haven't covered of the stretch as literals, and returns the new extent.
-  [[gnu::always_inline]] std::size_t finish(std::size_t covered, StagedItems& items) const {
-    if (covered >= size) return covered;
-    items.put_literals(bytes + covered, size - covered);
-    return size;
+  [[nodiscard, gnu::always_inline]] std::size_t size() const {
+    return static_cast<std::size_t>(end - begin);
+  }
+
+  [[nodiscard, gnu::always_inline]] std::size_t position_of(const std::uint8_t* byte) const {
+    return reinterpret_cast<std::uintptr_t>(byte) - origin;
+  }
+
+  /// Writes what items haven't covered of the stretch as literals. Returns how many bytes are then
+  /// covered.
+  [[gnu::always_inline]] std::size_t finish(const std::uint8_t* covered, StagedItems& items) const {
+    if (covered < end) items.put_literals(covered, static_cast<std::size_t>(end - covered));
+    return static_cast<std::size_t>(std::max(covered, end) - begin);
   }
 };
 
@@ -56,27 +65,30 @@ struct InputStretch {
 template <class Compare>
 class MatchLengths {
  public:
-  [[gnu::always_inline]] MatchLengths(const InputStretch& stretch, std::size_t index)
-      : here_(stretch.bytes + index),
-        room_(stretch.available - index),
-        reach_(std::min(format::max_offset, stretch.position + index)) {
-    assert(index < stretch.available && index < stretch.size + InputStretch::overshoot);
+  [[gnu::always_inline]] MatchLengths(const InputStretch& stretch, const std::uint8_t* here)
+      : stretch_(stretch), here_(here) {
+    assert(here >= stretch.begin && here < stretch.input_end &&
+           here < stretch.end + InputStretch::overshoot);
   }
 
   /// The length up to the width of one comparison, which may run past the input's end.
   [[nodiscard, gnu::always_inline]] std::size_t estimate(std::size_t offset) const {
-    assert(offset >= 1 && offset <= reach_);
+    assert(offset >= 1 && offset <= std::min(format::max_offset, stretch_.position_of(here_)));
     return Compare::equal_bytes(Compare::difference(here_, here_ - offset));
   }
 
   [[nodiscard, gnu::always_inline]] bool is_exact(std::size_t estimate) const {
-    return estimate < Compare::width && estimate <= room_;
+    if (estimate >= Compare::width) [[unlikely]] {
+      return false;
+    }
+    return here_ + estimate <= stretch_.input_end;
   }
 
   /// The true length.
   [[nodiscard, gnu::always_inline]] std::size_t refine(std::size_t offset,
                                                        std::size_t estimate) const {
-    const std::size_t limit = std::min(format::max_match, room_);
+    const auto room = static_cast<std::size_t>(stretch_.input_end - here_);
+    const std::size_t limit = std::min(format::max_match, room);
     if (estimate < Compare::width) return std::min(estimate, limit);
     const std::uint8_t* source = here_ - offset;
 #pragma GCC unroll 8
@@ -88,9 +100,8 @@ class MatchLengths {
   }
 
  private:
+  const InputStretch& stretch_;
   const std::uint8_t* here_;
-  std::size_t room_;
-  [[maybe_unused]] std::size_t reach_;
 };
 
 inline constexpr std::size_t most_equal_before = sizeof(std::uint64_t) - 1;
@@ -119,17 +130,20 @@ template <class Parser>
                                                       StreamWriter& writer, TailCopy& tail) {
   for (std::size_t position = 0; position < input.size();) {
     const std::size_t left = input.size() - position;
-    InputStretch stretch{input.data() + position, position, left, left};
+    const std::uint8_t* begin = input.data() + position;
+    std::size_t size = left;
     if (left >= InputStretch::granule + InputStretch::padding) {
       const std::size_t most = position == 0 ? InputStretch::first_size : InputStretch::max_size;
-      stretch.size = std::min(most, left - InputStretch::padding) / InputStretch::granule *
-                     InputStretch::granule;
+      size = std::min(most, left - InputStretch::padding) / InputStretch::granule *
+             InputStretch::granule;
     } else {
       const std::size_t history = std::min(position, InputStretch::history);
-      std::copy_n(stretch.bytes - history, history + left, tail.data());
+      std::copy_n(begin - history, history + left, tail.data());
       std::fill_n(tail.data() + history + left, InputStretch::padding, 0);
-      stretch.bytes = tail.data() + history;
+      begin = tail.data() + history;
     }
+    const InputStretch stretch{begin, begin + size, begin + left,
+                               reinterpret_cast<std::uintptr_t>(begin) - position};
     StagedItems items = writer.items();
     position += parser.parse(stretch, items);
     if (!writer.commit(items)) return false;

@@ -11,11 +11,14 @@ namespace pglz::encode {
 namespace {
 
 /// Shorter matches are left to the table.
-constexpr std::size_t wanted_length = 48;
+constexpr std::size_t wanted_length = 32;
 
-/// A repeat is looked for this far past its end, and then at growing gaps up to the last.
+/// A repeat is looked for this far past its end, and then at doubling gaps, up to the longest.
 constexpr std::size_t first_gap = 4;
-constexpr std::size_t last_gap = 64;
+constexpr std::size_t longest_gap = 32;
+/// How often. Giving up costs more where the table can't find the repeat again.
+constexpr unsigned tries = 3;
+constexpr unsigned tries_if_blind = 12;
 /// The table sees a repeat with a shorter period than this.
 constexpr std::size_t short_period = 16;
 
@@ -97,19 +100,21 @@ static_assert(OffsetSieve::block + wanted_length <= InputStretch::padding);
 
 }  // namespace
 
-std::size_t WindowSearch::search(const InputStretch& stretch, std::size_t index) {
-  const std::size_t position = stretch.position + index;
-  assert(index < stretch.size && position >= due_ && position >= InputStretch::lead_in);
-  if (lost_offset_ != 0 && gap_ == first_gap && position - due_ >= wanted_length) {
+std::size_t WindowSearch::search(const InputStretch& stretch, const std::uint8_t* here) {
+  const std::size_t position = stretch.position_of(here);
+  assert(here < stretch.end && position >= due_ && position >= InputStretch::lead_in);
+  if (lost_offset_ != 0 && tries_ == 0 && position - due_ >= wanted_length) {
     expect_resumption(position);  // The table has found a long match by itself.
     return 0;
   }
 
   const std::size_t reach = std::min(format::max_offset, position - InputStretch::lead_in);
-  OffsetSieve sieve(stretch.bytes + index, std::min(format::max_match, stretch.available - index));
+  OffsetSieve sieve(here, std::min<std::size_t>(format::max_match, stretch.input_end - here));
   if (paid_until_ < position + most_debt) {
     if (lost_offset_ != 0) sieve.try_block(std::min(lost_offset_ + OffsetSieve::block / 2, reach));
-    if (sieve.offset() == 0 && (lost_offset_ == 0 || table_is_blind_)) {
+    // Whole searches leave half of the credit to those cheap ones.
+    if (sieve.offset() == 0 && (lost_offset_ == 0 || table_is_blind_) &&
+        paid_until_ < position + most_debt / 2) {
       for (std::size_t tried = 0; tried < reach && !sieve.is_done(); tried += OffsetSieve::block) {
         sieve.try_block(std::min(tried + OffsetSieve::block, reach));
       }
@@ -121,9 +126,8 @@ std::size_t WindowSearch::search(const InputStretch& stretch, std::size_t index)
   if (sieve.offset() != 0) {
     lost_offset_ = sieve.offset();
     failures_ = 0;
-  } else if (lost_offset_ != 0 && gap_ < last_gap) {
-    gap_ *= table_is_blind_ ? 2 : 4;
-    due_ = position + gap_;
+  } else if (lost_offset_ != 0 && ++tries_ < (table_is_blind_ ? tries_if_blind : tries)) {
+    due_ = position + std::min(first_gap << tries_, longest_gap);
   } else {
     lost_offset_ = 0;
     table_is_blind_ = false;
@@ -149,8 +153,8 @@ void WindowSearch::note_saturation(std::size_t position, std::size_t items) {
 }
 
 void WindowSearch::expect_resumption(std::size_t position) {
-  gap_ = first_gap;
-  due_ = position + gap_;
+  tries_ = 0;
+  due_ = position + first_gap;
 }
 
 }  // namespace pglz::encode

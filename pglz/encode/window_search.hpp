@@ -26,8 +26,8 @@ class WindowSearch {
   /// The position of the next search.
   [[nodiscard, gnu::always_inline]] std::size_t due() const { return due_; }
 
-  /// Returns the offset of a long match at `index`, or 0. That position is due() or later.
-  std::size_t search(const InputStretch& stretch, std::size_t index);
+  /// Returns the offset of a long match at `here`, or 0. Its position is due() or later.
+  std::size_t search(const InputStretch& stretch, const std::uint8_t* here);
 
   /// A repeat, of one match or several at one offset, has ended at `position`.
   void note_repeat(std::size_t position, std::size_t offset, bool is_long);
@@ -42,7 +42,7 @@ class WindowSearch {
 
   std::size_t due_ = never;
   std::size_t lost_offset_ = 0;      ///< Of the repeat that may resume, or 0.
-  std::size_t gap_ = 0;              ///< From its end, or from the last search for it, to `due_`.
+  unsigned tries_ = 0;               ///< The searches for it that have failed.
   bool table_is_blind_ = false;      ///< Whether it took a whole search to find that repeat.
   std::size_t saturated_items_ = 0;  ///< Since saturation last caused a search.
   unsigned failures_ = 0;            ///< Of those searches, in a row.

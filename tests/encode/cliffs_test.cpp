@@ -34,10 +34,14 @@ Bounds bounds_for(Arrangement arrangement) {
     case Arrangement::logged:
       return for_repeated_blocks;
     case Arrangement::plain:
-      return {2, 1.3};
-    default:
-      return {4, 1.8};
+      return {2, 1.35};
+    case Arrangement::overwritten:
+    case Arrangement::edited:
+      return {3, 1.6};
+    case Arrangement::shuffled:
+      break;
   }
+  return {3.5, 1.8};
 }
 
 TEST_CASE("cliffs: a block of real data, repeated") {
