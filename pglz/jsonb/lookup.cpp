@@ -17,11 +17,10 @@ class Probe {
 
   explicit Probe(toast::Reader& reader)
       : reader_(reader), order_(reader.byte_order()), raw_size_(reader.header().raw_size) {
-    failure_ = reader.prefix(0, view_);
-    failure_.size = 0;
+    failure_.status = reader.prefix(0, view_).status;
   }
 
-  [[nodiscard]] Result failure() const { return failure_; }
+  [[nodiscard]] bool failed() const { return !failure_; }
 
   /// Returns an absent node, for the caller to pass on.
   Node fail(const Result& result) {
@@ -52,29 +51,39 @@ class Probe {
   }
 
   Node child(const Container& parent, std::size_t index) {
-    std::uint64_t start = 0;
-    for (std::size_t before = index; before > 0 && failure_; --before) {
-      const Entry entry{word(parent.entry_at(before - 1))};
-      start += entry.field();
-      if (entry.gives_end()) break;
-    }
-    const Node found = parent.child({word(parent.entry_at(index))}, start);
+    const Node found = parent.child({word(parent.entry_at(index))}, start_of(parent, index));
     return found.type != Type::absent ? found : fail(damage_at(parent.entry_at(index)));
   }
 
   Result finish(const Node& node, Node& found) const {
     found = failure_ ? node : Node{};
-    return failure_;
+    return failure_ ? Result{} : failure_;
   }
 
  private:
+  /// Adds up entries backwards, to the nearest that gives an end. A server writes one every 32.
+  std::uint64_t start_of(const Container& parent, std::size_t index) {
+    std::uint64_t start = 0;
+    while (index > 0 && failure_) {
+      const std::size_t count = std::min(index, max_read / word_size);
+      index -= count;
+      const std::uint8_t* entries = at(parent.entry_at(index), count * word_size);
+      for (std::size_t left = count; left > 0; --left) {
+        const Entry entry{toast::load_word(entries + (left - 1) * word_size, order_)};
+        start += entry.field();
+        if (entry.gives_end()) return start;
+      }
+    }
+    return start;
+  }
+
   /// The bytes must lie within the value.
   const std::uint8_t* at(std::size_t offset, std::size_t size) {
     if (offset < view_start_ || offset + size > view_start_ + view_.size()) move_view(offset, size);
     return view_.data() + (offset - view_start_);
   }
 
-  void move_view(std::size_t offset, std::size_t size) {
+  [[gnu::noinline]] void move_view(std::size_t offset, std::size_t size) {
     if (failure_) {
       const Result read = reader_.header().method == toast::Method::none
                               ? read_around(offset)
@@ -106,13 +115,20 @@ class Probe {
   std::array<std::uint8_t, 2 * max_read> window_;
 };
 
+/// Most keys differ from `key` in length, which their entry gives without a search for their place.
+int compare_key(Probe& probe, const Container& object, std::size_t index, ConstBytes key) {
+  const Entry entry{probe.word(object.entry_at(index))};
+  if (!entry.gives_end() && entry.field() != key.size()) return entry.field() < key.size() ? -1 : 1;
+  const Node stored = probe.child(object, index);
+  if (stored.type != Type::string) probe.fail(damage_at(object.entry_at(index)));
+  if (stored.size != key.size()) return stored.size < key.size() ? -1 : 1;
+  return probe.compare(stored.offset, key);
+}
+
 Node search(Probe& probe, const Container& object, ConstBytes key) {
-  for (std::size_t low = 0, high = object.count; low < high && probe.failure();) {
+  for (std::size_t low = 0, high = object.count; low < high && !probe.failed();) {
     const std::size_t middle = low + (high - low) / 2;
-    const Node candidate = probe.child(object, middle);
-    if (candidate.type != Type::string) return probe.fail(damage_at(object.entry_at(middle)));
-    int order = candidate.size < key.size() ? -1 : 1;
-    if (candidate.size == key.size()) order = probe.compare(candidate.offset, key);
+    const int order = compare_key(probe, object, middle, key);
     if (order == 0) return probe.child(object, object.count + middle);
     if (order < 0) {
       low = middle + 1;

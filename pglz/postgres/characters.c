@@ -57,6 +57,7 @@ static size_t pass_characters(TextCursor* cursor, const uint8* bytes, size_t siz
   const int encoding = GetDatabaseEncoding();
   size_t left = count;
   size_t at = 0;
+  bool met_zero = false;
   while (left > 0 && at < size) {
     if (left >= STRIDE && size - at >= STRIDE + MAX_UTF8_SIZE) {
       if (is_ascii_stride(bytes + at)) {
@@ -73,10 +74,11 @@ static size_t pass_characters(TextCursor* cursor, const uint8* bytes, size_t siz
       }
     }
     for (const size_t stop = Min(size, at + STRIDE); left > 0 && at < stop; --left) {
-      cursor->met_oddity |= bytes[at] == 0;
+      met_zero |= bytes[at] == 0;
       at += IS_HIGHBIT_SET(bytes[at]) ? pg_encoding_mblen(encoding, (const char*)bytes + at) : 1;
     }
   }
+  cursor->met_oddity |= met_zero;
   cursor->characters_passed += count - left;
   return at;
 }

@@ -134,13 +134,12 @@ bool is_chunk_status(libpglz_status status) {
          status == LIBPGLZ_WRONG_CHUNK_SIZE || status == LIBPGLZ_SURPLUS_CHUNK;
 }
 
-bool value_ok(StoredValue* value, libpglz_result result) {
+bool value_note_failure(StoredValue* value, const libpglz_result* result) {
   if (value->caught != NULL) ReThrowError(value->caught);
-  if (result.status == LIBPGLZ_OK) return true;
-  if (result.status == LIBPGLZ_OUT_OF_MEMORY) {
+  if (result->status == LIBPGLZ_OUT_OF_MEMORY) {
     ereport(ERROR, errcode(ERRCODE_OUT_OF_MEMORY), errmsg("out of memory"));
   }
-  value->failure = result;
+  value->failure = *result;
   return false;
 }
 

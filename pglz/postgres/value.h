@@ -58,9 +58,15 @@ bool value_open(StoredValue* value, Datum datum);
 /* A new value for a function's argument. Raises an error where value_open() fails. */
 StoredValue* value_of_argument(Datum datum);
 
+/* The rare half of value_ok(). */
+bool value_note_failure(StoredValue* value, const libpglz_result* result);
+
 /* Raises the error that a callback caught, if there is one, and for lack of memory. Otherwise it
  * tells whether `result` is a success. */
-bool value_ok(StoredValue* value, libpglz_result result);
+static inline bool value_ok(StoredValue* value, libpglz_result result) {
+  return likely(result.status == LIBPGLZ_OK && value->caught == NULL) ||
+         value_note_failure(value, &result);
+}
 
 /* Raises an error for `value->failure`. */
 void value_raise(const StoredValue* value);

@@ -4,7 +4,6 @@
  * the current row, and the reader takes a new entry instead. */
 #include "accelerate/cache.h"
 
-#include <access/toast_compression.h>
 #include <utils/memutils.h>
 #include <utils/rel.h>
 
@@ -12,9 +11,7 @@
 
 bool cache_speeds_whole_read(const ValueCache* cache, Datum datum) {
   /* The server decodes lz4 as fast as we can. */
-  return is_cacheable(datum) &&
-         (cache->reader_count > 1 || toast_get_compression_id((struct varlena*)DatumGetPointer(
-                                         datum)) != TOAST_LZ4_COMPRESSION_ID);
+  return is_cacheable(datum) && (cache->reader_count > 1 || !is_lz4(datum));
 }
 
 static int find(const ValueCache* cache, Datum datum) {

@@ -4,6 +4,8 @@
 
 #include "accelerate/cached_value.h"
 
+#include <access/toast_compression.h>
+
 /* Enough for the large columns of a row, even of a join. */
 enum { MAX_CACHED_VALUES = 16 };
 
@@ -35,6 +37,11 @@ typedef struct CacheHint {
 static inline bool is_cacheable(Datum datum) {
   const char* header = DatumGetPointer(datum);
   return !VARATT_IS_EXTERNAL(header) || VARATT_IS_EXTERNAL_ONDISK(header);
+}
+
+static inline bool is_lz4(Datum datum) {
+  return toast_get_compression_id((struct varlena*)DatumGetPointer(datum)) ==
+         TOAST_LZ4_COMPRESSION_ID;
 }
 
 /* Whether a whole read of a toasted datum gains by going through the cache. */

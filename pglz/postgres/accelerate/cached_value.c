@@ -11,7 +11,7 @@
 
 enum {
   /* Over a shorter distance, a seek saves less than it costs. */
-  MIN_SEEK_DISTANCE = 16 * 1024,
+  MIN_SEEK_DISTANCE = 64 * 1024,
   /* A prefix up to this size stays in the CPU's cache, so keeping it costs nothing. */
   CHEAP_PREFIX_SIZE = 512 * 1024
 };
@@ -49,6 +49,7 @@ void cached_fill(CachedValue* entry, Datum datum, bool has_several_readers) {
   entry->expects_whole = entry->needed_size > nearly_all(&entry->header);
   if (entry->servers_copy != NULL) pfree(entry->servers_copy);
   entry->whole = entry->servers_copy = NULL;
+  entry->root.type = LIBPGLZ_JSONB_ABSENT;
   entry->read_count = 1;
   entry->stored_size = entry->needed_size = entry->decoded_size = 0;
   entry->counted_size = entry->counted_chunks = 0;
@@ -74,6 +75,7 @@ static void let_server_decode(CachedValue* entry) {
   MemoryContext callers = MemoryContextSwitchTo(entry->memory);
   entry->whole = entry->servers_copy = detoast_attr(entry->stored);
   MemoryContextSwitchTo(callers);
+  entry->root.type = LIBPGLZ_JSONB_ABSENT;
   entry->is_open = value_open(entry->value, PointerGetDatum(entry->whole));
   entry->value->chunks_fetched = chunk_count(&entry->header);
 }
@@ -149,6 +151,7 @@ bool cached_prepare_slice(CachedValue* entry, size_t offset, size_t size) {
 
 void cached_update_counters(CachedValue* entry) {
   const libpglz_toast_header* header = &entry->header;
+  if (entry->whole != NULL && entry->counted_size == header->raw_size) return;
   const size_t decoded =
       entry->whole != NULL ? header->raw_size : Max(entry->decoded_size, prefix_size(entry));
   const size_t bytes = Max(Min(decoded, header->raw_size), entry->counted_size);

@@ -4,6 +4,8 @@
 
 #include "value.h"
 
+#include "pglz/libpglz_jsonb.h"
+
 typedef struct CachedValue {
   /* Holds all of this. */
   MemoryContext memory;
@@ -20,6 +22,8 @@ typedef struct CachedValue {
   struct varlena* whole;
   /* Set if `whole` came from the server's own decoder. */
   struct varlena* servers_copy;
+  /* Absent until a jsonb look-up has read it. */
+  libpglz_jsonb_node root;
 
   /* What the reads of this value were like, which is the best guess for the next one. */
   int read_count;

@@ -33,11 +33,11 @@ static ExecEvalSubroutine server_subscript(void) {
 
 static void fetch_subscript(ExprState* state, ExprEvalStep* step, ExprContext* context) {
   const Datum document = *step->resvalue;
-  if (!is_toasted(document) || !is_cacheable(document)) {
+  SubscriptSite* own = (SubscriptSite*)step->d.sbsref.state;
+  if (!is_toasted(document) || !is_lookup_worthwhile(&own->site, document)) {
     server_subscript()(state, step, context);
     return;
   }
-  SubscriptSite* own = (SubscriptSite*)step->d.sbsref.state;
   *step->resvalue = read_jsonb_path(&own->site, document, compat_jsonb_subscripts(&own->state),
                                     own->state.numupper, step->resnull);
 }

@@ -9,6 +9,10 @@
 #include <utils/builtins.h>
 #include <utils/jsonb.h>
 
+/* A lone look-up that needs most of an lz4 value gains nothing by us. This many of the next are
+ * left to the server, before we try again. */
+enum { CALLS_BETWEEN_TRIES = 15 };
+
 /* One call. Its key, index or path is as the kind says. */
 typedef struct Lookup {
   Site* site;
@@ -66,12 +70,12 @@ static bool step_along_path(CachedValue* entry, libpglz_jsonb_node* node, Datum 
 
 static bool navigate(const Lookup* lookup, libpglz_jsonb_node* node) {
   CachedValue* entry = lookup->entry;
-  *node = lookup->start;
-  if (node->type == LIBPGLZ_JSONB_ABSENT &&
+  if (entry->root.type == LIBPGLZ_JSONB_ABSENT &&
       !(cached_prepare_lookup(entry) &&
-        value_ok(entry->value, libpglz_jsonb_root(entry->value->reader, node)))) {
+        value_ok(entry->value, libpglz_jsonb_root(entry->value->reader, &entry->root)))) {
     return false;
   }
+  *node = lookup->start.type != LIBPGLZ_JSONB_ABSENT ? lookup->start : entry->root;
   switch (lookup->site->kind) {
     case JSONB_KEY:
     case JSONB_KEY_TEXT:
@@ -177,7 +181,18 @@ static void run(Lookup* lookup) {
     cached_whole_or_raise(lookup->entry);
     if (!answer(lookup)) value_raise(lookup->entry->value);
   }
+  if (lookup->entry->servers_copy != NULL && site->cache->reader_count == 1 && !goes_on &&
+      site->next_in_chain == NULL) {
+    site->calls_to_pass_on = CALLS_BETWEEN_TRIES;
+  }
   cache_release(site->cache, lookup->entry);
+}
+
+bool is_lookup_worthwhile(Site* site, Datum document) {
+  if (!is_cacheable(document)) return false;
+  if (site->calls_to_pass_on == 0 || !is_lz4(document)) return true;
+  --site->calls_to_pass_on;
+  return false;
 }
 
 Datum read_jsonb_path(Site* site, Datum document, const Datum* path, int length, bool* is_null) {
@@ -192,7 +207,7 @@ Datum read_jsonb(Site* site, FunctionCallInfo fcinfo) {
   if (lookup.document == PointerGetDatum(&site->received)) {
     lookup.document = site->received.document;
     lookup.start = site->received.node;
-  } else if (!is_cacheable(lookup.document)) {
+  } else if (!is_lookup_worthwhile(site, lookup.document)) {
     return site->original(fcinfo);
   }
 

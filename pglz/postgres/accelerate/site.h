@@ -26,6 +26,7 @@ typedef struct Site {
   /* The look-up that takes this one's result as its document, if there is one. */
   struct Site* next_in_chain;
   Handover received;
+  int calls_to_pass_on;
 } Site;
 
 /* Sets up a site, which is all zeros, in place of `function`. */

@@ -2,7 +2,6 @@
  * function, so that it gives its own answer or error. */
 #include "accelerate/text_reads.h"
 
-#include <access/toast_compression.h>
 #include <mb/pg_wchar.h>
 
 #include "characters.h"
@@ -61,10 +60,9 @@ static bool needs_whole(ReadKind kind, FunctionCallInfo fcinfo, bool multibyte) 
 
 /* Whether the server's function does no more work than we would, or raises an error. */
 static bool is_best_left(ReadKind kind, FunctionCallInfo fcinfo, bool multibyte) {
-  struct varlena* datum = PG_GETARG_RAW_VARLENA_P(0);
   if (!is_cacheable(PG_GETARG_DATUM(0)) || (PG_NARGS() > 2 && PG_GETARG_INT32(2) < 0)) return true;
   if (multibyte || kind == TEXT_RIGHT) return false;
-  return kind == TEXT_LENGTH || toast_get_compression_id(datum) == TOAST_LZ4_COMPRESSION_ID;
+  return kind == TEXT_LENGTH || is_lz4(PG_GETARG_DATUM(0));
 }
 
 Datum read_text(Site* site, FunctionCallInfo fcinfo) {
