@@ -1,38 +1,63 @@
 #include "decode/batch.hpp"
 
 #include <algorithm>
+#include <cassert>
 
 namespace pglz::decode {
 
-void StepBatch::shorten(std::size_t room) {
-  const std::size_t old_items = match_count + literal_count;
-  std::size_t items = old_items;
-  std::size_t step = match_count;
-  std::size_t last_run = run_at(step);
-  std::size_t extra_tag_bytes = 0;
+void StepBatch::shorten(std::size_t max_input_size, std::size_t max_output_size) {
+  constexpr std::size_t group = format::items_per_group;
+  assert((match_count + literal_count) % group == 0);
+  // The input without its control bytes.
+  std::size_t item_bytes = input_size - (match_count + literal_count) / group;
   for (;;) {
     // Dropping literals is enough if a group starts among them, early enough.
-    const std::size_t excess = output_size - std::min(output_size, room);
-    const std::size_t dropped = excess + (items - excess) % format::items_per_group;
+    const std::size_t items = match_count + literal_count;
+    const std::size_t excess = output_size - std::min(output_size, max_output_size);
+    std::size_t dropped = excess + (items - excess) % group;
+    const auto input_left = [&] { return item_bytes - dropped + (items - dropped) / group; };
+    const std::size_t last_run = run_at(match_count);
+    while (dropped <= last_run && input_left() > max_input_size) dropped += group;
     if (dropped <= last_run) {
-      last_run -= dropped;
-      items -= dropped;
-      output_size -= dropped;
+      const std::size_t kept = input_left();
+      drop_literals(dropped);
+      input_size = kept;
       break;
     }
-    const std::size_t match_length = length_at(--step);
-    items -= last_run + 1;
+    --match_count;
+    const std::size_t match_length = length_at(match_count) - run_at(match_count);
+    literal_count -= last_run;
     output_size -= last_run + match_length;
-    extra_tag_bytes += match_length >= format::min_long_match ? 2 : 1;
-    last_run = run_at(step);
+    item_bytes -= last_run + (match_length >= format::min_long_match ? format::long_tag_size
+                                                                     : format::short_tag_size);
   }
-  const std::size_t dropped_items = old_items - items;
-  input_size -= dropped_items + dropped_items / format::items_per_group + extra_tag_bytes;
-  match_count = step;
-  literal_count = items - step;
-  columns[run + step] = static_cast<std::int16_t>(last_run);
-  columns[length + step] = irregular;
-  columns[source + step] = 0;
+  columns[length + match_count] = irregular;
+  columns[source + match_count] = 0;
+}
+
+void StepBatch::drop_literals(std::size_t count) {
+  assert(count <= run_at(match_count));
+  columns[run + match_count] = static_cast<std::int16_t>(run_at(match_count) - count);
+  literal_count -= count;
+  input_size -= count;
+  output_size -= count;
+}
+
+void StepBatch::mark_tail(std::size_t size) {
+  std::size_t step = match_count;
+  for (std::size_t distance = run_at(step); distance < size && step != 0;) {
+    distance += length_at(--step);
+    if (distance < size) columns[length + step] |= irregular;
+  }
+}
+
+bool StepBatch::is_periodic() const {
+  std::uint16_t repeats = 0;
+  for (std::size_t step = 2; step < match_count; ++step) {
+    repeats +=
+        length_at(step) == length_at(step - 2) && length_at(step) != length_at(step - 1) ? 1 : 0;
+  }
+  return repeats > match_count / 2;
 }
 
 void StepBatch::clear() {
@@ -49,7 +74,7 @@ void StepBatch::add_literals(const std::uint8_t* bytes, std::size_t count) {
 
 void StepBatch::add_match(std::size_t offset, std::size_t match_length) {
   columns[source + match_count] = static_cast<std::int16_t>(-static_cast<int>(offset));
-  columns[length + match_count] = static_cast<std::int16_t>(match_length);
+  columns[length + match_count] = static_cast<std::int16_t>(run_at(match_count) + match_length);
   columns[run + ++match_count] = 0;
   output_size += match_length;
 }

@@ -15,12 +15,6 @@ namespace pglz::decode {
   return input_size - items / format::items_per_group - items - tags;
 }
 
-/// Whether long tags are so common that betting against them doesn't pay: about one group in three.
-[[gnu::always_inline]] constexpr bool are_many(std::size_t long_tags, std::size_t input_size) {
-  constexpr std::size_t input_per_long_tag = 32;
-  return long_tags * input_per_long_tag > input_size;
-}
-
 /// The items of some whole groups, as steps: a run of literals, then a match. The last step has
 /// only literals, and offset 0.
 struct StepBatch {
@@ -29,18 +23,32 @@ struct StepBatch {
   /// How far the vector kernels may read beyond those.
   static constexpr std::size_t read_margin = 32;
 
-  /// The arrays have room for the last group, for one of the widest vectors after it, and to spare.
+  /// Groups of short tags give the most steps, and groups without tags the most literals.
+  static constexpr std::size_t max_groups_input = max_input - 1 + format::max_group_size;
+  static constexpr std::size_t max_steps =
+      max_groups_input * format::items_per_group /
+          (1 + format::items_per_group * format::short_tag_size) +
+      1;
+  static constexpr std::size_t max_literals =
+      max_groups_input * format::items_per_group / format::min_group_size;
+
+  /// The arrays have room for a vector after the last of those, and start where vectors do.
   static constexpr std::size_t vector_size = 32;
   static constexpr std::size_t step_room = (max_input + 2 * vector_size) / format::short_tag_size;
   static constexpr std::size_t literal_room = max_input + 2 * vector_size;
+  static_assert(step_room >= max_steps + vector_size && literal_room >= max_literals + vector_size);
 
   /// Where each column starts. They share an array so that one pointer reaches all of a step.
-  /// `source` is the negated offset. `run` comes last because the parser uses the word before it.
+  /// `source` is the negated offset, `run` counts the literals, and `length` both those and the
+  /// match. `run` comes last because the parser uses the word before it.
   static constexpr std::size_t source = 0;
   static constexpr std::size_t length = step_room;
   static constexpr std::size_t run = 2 * step_room;
 
-  /// Set in a length where one fixed-size copy of literals and one of the match won't do.
+  /// A step is regular if it is no longer than this, nor than its offset. So offset 0, and with it
+  /// the last step, is never regular.
+  static constexpr std::size_t block_size = 32;
+  /// Set in the length of every other step.
   static constexpr std::int16_t irregular = INT16_MIN;
 
   alignas(vector_size) std::array<std::int16_t, 3 * step_room> columns;
@@ -60,13 +68,18 @@ struct StepBatch {
   [[nodiscard, gnu::always_inline]] std::size_t offset_at(std::size_t step) const {
     return static_cast<std::size_t>(-std::ptrdiff_t{columns[source + step]});
   }
-  [[nodiscard, gnu::always_inline]] bool has_many_long_tags() const {
-    return are_many(count_long_tags(input_size, match_count + literal_count, match_count),
-                    input_size);
+  [[nodiscard, gnu::always_inline]] std::size_t long_tags() const {
+    return count_long_tags(input_size, match_count + literal_count, match_count);
   }
 
-  /// Drops whole groups from the end until the output is at most `room`.
-  void shorten(std::size_t room);
+  /// Drops whole groups from the end until the input and the output are at most this long.
+  void shorten(std::size_t max_input_size, std::size_t max_output_size);
+  /// Drops some of the last step's literals, each of them one byte of the input.
+  void drop_literals(std::size_t count);
+  /// Makes the steps irregular that start in the last `size` bytes of the output.
+  void mark_tail(std::size_t size);
+  /// Whether the steps mostly alternate between two lengths.
+  [[nodiscard]] bool is_periodic() const;
 
   /// These three fill a batch without vectors. It can be traced, but not replayed: no step is
   /// marked irregular.

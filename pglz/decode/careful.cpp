@@ -35,6 +35,10 @@ constexpr std::size_t min_memcpy_length = 8;
 
 }  // namespace
 
+void copy_match_exactly(std::uint8_t* out, std::size_t offset, std::size_t length) {
+  copy_match(out, offset, length);
+}
+
 void continue_match(Cursor& cursor) {
   const auto room = static_cast<std::size_t>(cursor.out_end - cursor.out);
   const std::size_t length = std::min(cursor.pending.length, room);

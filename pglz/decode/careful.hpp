@@ -6,6 +6,9 @@
 
 namespace pglz::decode {
 
+/// Appends `length` bytes, each a copy of the byte `offset` before it.
+void copy_match_exactly(std::uint8_t* out, std::size_t offset, std::size_t length);
+
 /// Copies as much of the pending match as fits.
 void continue_match(Cursor& cursor);
 

@@ -14,17 +14,44 @@ struct PendingMatch {
   std::size_t length = 0;
 };
 
-/// What the last stretch of the stream was like. It affects only speed. The first guess is text.
+/// Guesses whether the next stretch of a stream has so many long tags that betting against them
+/// won't pay. A wrong "no" costs much more than a wrong "yes", so it is slow to say "no".
+class LongTagForecast {
+ public:
+  constexpr explicit LongTagForecast(bool many = false) : doubts_left_(many ? patience : 0) {}
+
+  [[nodiscard, gnu::always_inline]] constexpr bool many() const { return doubts_left_ != 0; }
+
+  [[gnu::always_inline]] constexpr void learn(std::size_t long_tags, std::size_t input_size) {
+    if (long_tags * input_per_long_tag > input_size) {
+      doubts_left_ = patience;
+    } else if (many()) {
+      --doubts_left_;
+    }
+  }
+
+ private:
+  /// The two ways cost the same when about one group in six has a long tag.
+  static constexpr std::size_t input_per_long_tag = 64;
+  /// It takes this many stretches in a row with fewer.
+  static constexpr unsigned patience = 2;
+
+  unsigned doubts_left_;
+};
+
+/// What the last stretch of the stream was like. It affects only speed. The first guess is prose.
 struct Trend {
   std::uint64_t input = 1;
   std::uint64_t output = 2;
-  bool many_long_tags = false;
+  LongTagForecast long_tags{};
+  /// The steps repeat in a pattern, as in a table of records, so branches are predictable.
+  bool is_periodic = false;
 };
 
-/// The first guess if the sizes of the whole are known. Long tags usually abound in a stream that
-/// is a quarter of its value or less.
+/// The first guess if the sizes of the whole are known. Without long tags, a value is seldom more
+/// than 2.25 times its stream.
 constexpr Trend overall_trend(std::size_t stream_size, std::size_t raw_size) {
-  return {stream_size, raw_size, raw_size / 4 >= stream_size};
+  return {stream_size, raw_size, LongTagForecast(raw_size / 9 >= stream_size / 4)};
 }
 
 /// Far enough ahead for memory to answer in time.

@@ -32,6 +32,9 @@ template <class Copy>
   std::uint8_t* out = cursor.out;
   unsigned control = cursor.control.bits;
   const std::uintptr_t ahead = cursor.prefetch_ahead;
+  // A small output is in the cache already, and prefetching would only take time.
+  constexpr std::ptrdiff_t small_output = 16 * 1024;
+  const bool prefetching = cursor.out_end - out > small_output;
   bool stopped = false;
 
   while (in <= last_in && out <= last_out) {
@@ -62,10 +65,11 @@ template <class Copy>
       if (is_long) length += in[2];
       if (static_cast<std::size_t>(cursor.out_end - out) < length + max_overrun) [[unlikely]]
         break;
-      // Prefetching for a typical long match needs no branch.
-      constexpr std::size_t typical = 128;
-      simd::prefetch<typical>(out, ahead);
-      if (length > typical) simd::prefetch<format::max_match - typical>(out, ahead + typical);
+      if (prefetching) {
+        constexpr std::size_t typical = 128;
+        simd::prefetch<typical>(out, ahead);
+        if (length > typical) simd::prefetch<format::max_match - typical>(out, ahead + typical);
+      }
       copy_match<Copy>(out, offset, length);
       in += is_long ? format::long_tag_size : format::short_tag_size;
     }

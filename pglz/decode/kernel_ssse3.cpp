@@ -5,10 +5,10 @@ namespace pglz::decode {
 namespace {
 
 /// A type of this file's own keeps every instantiation out of the linker's sight.
-struct Isa : simd::Sse<xsimd::ssse3> {};
+struct Ssse3Isa : simd::Sse<xsimd::ssse3> {};
 
 }  // namespace
 
-extern constinit const KernelFunctions ssse3_kernel = VectorKernel<Isa>::functions();
+extern constinit const KernelFunctions ssse3_kernel = VectorKernel<Ssse3Isa>::functions();
 
 }  // namespace pglz::decode

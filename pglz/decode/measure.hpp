@@ -18,14 +18,15 @@ class ExtentMeter {
   /// Measures the groups that start in [in, stop). See GroupWalk for the bounds.
   static Extent groups(const std::uint8_t* in, const std::uint8_t* stop, bool many_long_tags) {
     ExtentMeter sink;
-    const std::uint8_t* const end = many_long_tags
-                                        ? GroupWalk<Isa>::template walk<true>(in, stop, sink)
-                                        : GroupWalk<Isa>::template walk<false>(in, stop, sink);
+    const std::uint8_t* const end = many_long_tags && GroupWalk<Isa>::can_map(in, stop)
+                                        ? GroupWalk<Isa>::by_map(in, stop, sink)
+                                        : GroupWalk<Isa>::by_betting(in, stop, sink);
     const auto input_size = static_cast<std::size_t>(end - in);
     const std::size_t items = sink.item_count_;
     const std::size_t tags = sink.tag_count_;
     return {.input_size = input_size,
-            .output_size = items + tags * (format::min_match - 1) + simd::sum_of(sink.lengths_),
+            .output_size = items + tags * (format::min_match - 1) + simd::sum_of(sink.lengths_) +
+                           sink.third_bytes_,
             .long_tags = count_long_tags(input_size, items, tags),
             // A word that holds no tag reads as offset 0 too, and there is one for each literal.
             .damaged = simd::sum_of(sink.zero_offsets_) != items - tags};
@@ -40,12 +41,16 @@ class ExtentMeter {
     item_count_ += format::items_per_group;
   }
 
-  [[gnu::always_inline]] void add_half(typename Isa::Bytes items, const ItemLayout& layout) {
-    const Words words = GroupWalk<Isa>::pick(items, layout.tag_order);
+  [[gnu::always_inline]] void add_third_byte(std::size_t /*tag*/, std::uint8_t byte) {
+    third_bytes_ += byte;
+  }
+
+  [[gnu::always_inline]] void add_half(typename Isa::Bytes items, std::size_t shape) {
+    const Words words = GroupWalk<Isa>::pick(items, half_tag_orders[shape]);
     const Words lengths = words & Words::load_unaligned(length_bits.data());
     lengths_ += lengths;
     zero_offsets_ -= Isa::equal_words(words, lengths | Words::load_unaligned(not_tags.data()));
-    tag_count_ += layout.tag_count;
+    tag_count_ += packed_layouts[shape].tag_count;
     item_count_ += items_per_half;
   }
 
@@ -62,6 +67,7 @@ class ExtentMeter {
 
   Words lengths_ = Words(0);
   Words zero_offsets_ = Words(0);
+  std::size_t third_bytes_ = 0;
   std::size_t tag_count_ = 0;
   std::size_t item_count_ = 0;
 };

@@ -20,8 +20,9 @@ const std::uint8_t* block_stop(ConstBytes input, std::size_t limit) {
 
 Extent BlockScanner::measure(ConstBytes input, std::size_t limit) {
   if (!is_last_block(input)) {
-    const Extent extent = kernel_.measure(input.data(), block_stop(input, limit), many_long_tags_);
-    many_long_tags_ = are_many(extent.long_tags, extent.input_size);
+    const Extent extent =
+        kernel_.measure(input.data(), block_stop(input, limit), long_tags_.many());
+    long_tags_.learn(extent.long_tags, extent.input_size);
     return extent;
   }
   Extent extent{.input_size = std::min(limit, input.size())};
@@ -36,8 +37,8 @@ Extent BlockScanner::measure(ConstBytes input, std::size_t limit) {
 
 void BlockScanner::parse(ConstBytes input, std::size_t limit, StepBatch& batch) {
   if (!is_last_block(input)) {
-    kernel_.parse(input.data(), block_stop(input, limit), many_long_tags_, batch);
-    many_long_tags_ = batch.has_many_long_tags();
+    kernel_.parse(input.data(), block_stop(input, limit), long_tags_.many(), batch);
+    long_tags_.learn(batch.long_tags(), batch.input_size);
     return;
   }
   batch.clear();

@@ -24,7 +24,7 @@ class BlockScanner {
 
  private:
   const KernelFunctions& kernel_ = active_functions();
-  bool many_long_tags_ = false;
+  LongTagForecast long_tags_{true};
 };
 
 }  // namespace pglz::decode

@@ -5,17 +5,13 @@ namespace {
 
 constexpr std::uint8_t gives_zero = 0xff;
 
-/// An item has 1, 2 or 3 bytes. A run of items is written as a number in this base, first item
-/// lowest, with each digit one less than the item's size.
-constexpr std::size_t item_kinds = 3;
-
-constexpr ItemLayout layout_of(std::size_t items, std::size_t count) {
+constexpr ItemLayout layout_of(std::size_t shape, std::size_t count) {
   ItemLayout layout{};
   layout.tag_order.fill(gives_zero);
   layout.literal_order.fill(gives_zero);
   std::uint8_t at = 0;
-  for (std::size_t item = 0; item < count; ++item, items /= item_kinds) {
-    const std::size_t size = items % item_kinds + 1;
+  for (std::size_t item = 0; item < count; ++item, shape /= item_kinds) {
+    const std::size_t size = shape % item_kinds + 1;
     if (size == 1) {
       layout.literal_order[layout.literal_count++] = at++;
       continue;
@@ -29,15 +25,24 @@ constexpr ItemLayout layout_of(std::size_t items, std::size_t count) {
   return layout;
 }
 
-constexpr HalfShape shape_of(std::size_t long_marks, std::size_t control) {
-  std::size_t size = 0;
-  std::size_t items = 0;
-  for (std::size_t place = 1; place < half_layouts.size(); place *= item_kinds, control >>= 1U) {
-    const std::size_t digit = (control & 1U) + (control & long_marks >> size & 1U);
-    items += digit * place;
-    size += digit + 1;
+constexpr PackedLayout packed_layout_of(std::size_t shape) {
+  PackedLayout layout{};
+  layout.order.fill(gives_zero);
+  std::size_t literal = PackedLayout::literals_start;
+  std::uint8_t at = 0;
+  for (std::size_t item = 0; item < items_per_half; ++item, shape /= item_kinds) {
+    const std::size_t size = shape % item_kinds + 1;
+    if (size == 1) {
+      layout.order[literal++] = at++;
+      continue;
+    }
+    const std::size_t tag = layout.tag_count++ * PackedLayout::tag_size;
+    for (std::size_t i = 0; i < size; ++i) layout.order[tag + i] = at++;
+    layout.order[tag + format::long_tag_size] =
+        static_cast<std::uint8_t>(PackedLayout::numbers_start + item);
   }
-  return {static_cast<std::uint8_t>(size), static_cast<std::uint8_t>(items)};
+  layout.input_size = at;
+  return layout;
 }
 
 template <class Table, class Entry>
@@ -49,24 +54,16 @@ constexpr Table tabulate(const Entry& entry) {
 
 }  // namespace
 
-constexpr std::array<ItemLayout, 256> short_group_layouts =
-    tabulate<std::array<ItemLayout, 256>>([](std::size_t control) {
-      std::size_t items = 0;
-      for (std::size_t bit = format::items_per_group; bit-- > 0;) {
-        items = items * item_kinds + (control >> bit & 1U);
-      }
-      return layout_of(items, format::items_per_group);
+constexpr std::array<ItemLayout, 256> short_group_layouts = tabulate<std::array<ItemLayout, 256>>(
+    [](std::size_t control) { return layout_of(short_shape(control), format::items_per_group); });
+
+alignas(16) constexpr decltype(half_tag_orders) half_tag_orders =
+    tabulate<std::remove_const_t<decltype(half_tag_orders)>>([](std::size_t shape) {
+      return layout_of(shape, items_per_half).tag_order;
     });
 
-constexpr decltype(half_layouts) half_layouts =
-    tabulate<std::remove_const_t<decltype(half_layouts)>>(
-        [](std::size_t items) { return layout_of(items, items_per_half); });
-
-constexpr decltype(half_shapes) half_shapes =
-    tabulate<std::remove_const_t<decltype(half_shapes)>>([](std::size_t long_marks) {
-      return tabulate<std::array<HalfShape, half_controls>>(
-          [=](std::size_t control) { return shape_of(long_marks, control); });
-    });
+constexpr decltype(packed_layouts) packed_layouts =
+    tabulate<std::remove_const_t<decltype(packed_layouts)>>(packed_layout_of);
 
 constexpr Repetition repetition = [] {
   Repetition table{};

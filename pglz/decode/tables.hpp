@@ -15,8 +15,7 @@ namespace pglz::decode {
 /// How to take apart the 16 bytes that start with some items. An order is an argument for a byte
 /// shuffle; its unused places give 0.
 struct alignas(64) ItemLayout {
-  /// Gathers the first two bytes of each tag into a word. In the layout of a half group, the upper
-  /// four words get the third bytes of the long tags.
+  /// Gathers the two bytes of each tag into a word.
   std::array<std::uint8_t, 16> tag_order;
   std::array<std::uint8_t, 16> literal_order;
   /// For each tag, how many of these items come before it.
@@ -31,21 +30,36 @@ extern const std::array<ItemLayout, 256> short_group_layouts;
 /// With long tags, only half a group is sure to fit.
 inline constexpr std::size_t items_per_half = format::items_per_group / 2;
 inline constexpr std::size_t half_controls = std::size_t{1} << items_per_half;
-/// The tags of a half group start within this many bytes.
-inline constexpr std::size_t half_tag_starts = (items_per_half - 1) * format::long_tag_size + 1;
 
-/// Each of four items is a literal, a short tag or a long tag.
-extern const std::array<ItemLayout, std::size_t{3} * 3 * 3 * 3> half_layouts;
+/// An item is a literal, a short tag or a long tag: its size less one is a digit in base 3. The
+/// digits of some items, first item lowest, are their *shape*.
+inline constexpr std::size_t item_kinds = 3;
+inline constexpr std::size_t half_shape_count = item_kinds * item_kinds * item_kinds * item_kinds;
 
-struct HalfShape {
-  std::uint8_t size;    ///< In the stream.
-  std::uint8_t layout;  ///< An index into half_layouts.
+/// The shape of items with these control bits, if no tag is long.
+constexpr std::size_t short_shape(std::size_t control) {
+  return control == 0 ? 0 : control % 2 + item_kinds * short_shape(control / 2);
+}
+
+/// For each shape of half a group, the order that gathers the first two bytes of its tags into the
+/// lower four words, and their third bytes into the upper four.
+alignas(16) extern const std::array<std::array<std::uint8_t, 16>, half_shape_count> half_tag_orders;
+
+/// How to take half a group apart with a single shuffle.
+struct alignas(32) PackedLayout {
+  /// The shuffle's input is the half's bytes, and from here on the numbers of its four items.
+  static constexpr std::size_t numbers_start = items_per_half * format::long_tag_size;
+  /// Its result has this many bytes for each tag: the tag's three, or two and a 0, then its number.
+  static constexpr std::size_t tag_size = 4;
+  /// The literals take the place of a fourth tag.
+  static constexpr std::size_t literals_start = (items_per_half - 1) * tag_size;
+
+  std::array<std::uint8_t, 16> order;
+  std::size_t tag_count;
+  std::size_t input_size;
 };
 
-/// The first index has a bit for each byte that would announce a long tag if a tag started there.
-/// The second is the four control bits.
-extern const std::array<std::array<HalfShape, half_controls>, std::size_t{1} << half_tag_starts>
-    half_shapes;
+extern const std::array<PackedLayout, half_shape_count> packed_layouts;
 
 /// How to repeat the first `period` of 16 bytes.
 struct Repetition {

@@ -1,8 +1,18 @@
-// A vector kernel. For each stretch of a stream it picks the loop that suited the stretch before.
+// A vector kernel. It takes a stream a kilobyte at a time, in the way that suited the stretch
+// before.
+//
+// A decoder that goes item by item spends its time on mispredicted branches: literal or tag, short
+// or long, and where the group ends. A batch has none of these. It first parses the stretch into
+// flat arrays (parse.hpp), and then replays them (replay.hpp). The parse also adds up the output,
+// so room is checked once for the batch. Where matches are very long, branches are few beside the
+// copying, and the item loop (item_loop.hpp) does better.
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 
 #include "decode/batch.hpp"
 #include "decode/cursor.hpp"
@@ -14,57 +24,21 @@
 
 namespace pglz::decode {
 
-// A gear says how a batch is replayed and how the next is parsed. `overrun` is how far a replay may
-// write beyond the batch's output.
-
-/// For text, code and barely compressible data: matches are short, and runs may be long.
-struct ShortMatches {
-  static constexpr bool many_long_tags = false;
-  static constexpr std::size_t run_size = 32;
-  static constexpr std::size_t match_size = 32;
-  static constexpr std::size_t overrun = 32;
-};
-
-/// For markup and records, where short and long matches mix.
-struct MixedMatches {
-  static constexpr bool many_long_tags = true;
-  static constexpr std::size_t run_size = 16;
-  static constexpr std::size_t match_size = 64;
-  static constexpr std::size_t overrun = 64;
-};
-
-template <class Isa>
+template <class Isa, class Parser = BatchParser<Isa>>
 class VectorKernel {
  public:
-  static constexpr KernelFunctions functions() { return {decode, ExtentMeter<Isa>::groups, parse}; }
+  static constexpr KernelFunctions functions() {
+    return {decode, ExtentMeter<Isa>::groups, Parser::parse};
+  }
 
  private:
   using Copy = VectorCopy<Isa>;
-  using Parser = BatchParser<Isa>;
 
   /// Starting on batches doesn't pay with less than this of either input or output.
   static constexpr std::ptrdiff_t min_batch_start = 288;
   /// Once started, they go on while this much is left.
-  static constexpr std::ptrdiff_t min_batch_input = 64;
-  static constexpr std::ptrdiff_t min_batch_output = 128;
-  static_assert(min_batch_input > StepBatch::read_margin &&
-                min_batch_output > MixedMatches::overrun);
-
-  static void parse(const std::uint8_t* in, const std::uint8_t* stop, bool many_long_tags,
-                    StepBatch& batch) {
-    gather(in, stop, many_long_tags, batch);
-    Parser::finish(batch, 0, 0);
-  }
-
-  [[gnu::noinline]] static void gather(const std::uint8_t* in, const std::uint8_t* stop,
-                                       bool many_long_tags, StepBatch& batch) {
-    const auto nothing_else = [] {};
-    if (many_long_tags) {
-      Parser::template gather<true>(in, stop, batch, nothing_else);
-    } else {
-      Parser::template gather<false>(in, stop, batch, nothing_else);
-    }
-  }
+  static constexpr std::ptrdiff_t min_batch_input = 32;
+  static constexpr std::ptrdiff_t min_batch_output = max_overrun;
 
   static void decode(Cursor& cursor) {
     if (cursor.in_end - cursor.in >= min_batch_start &&
@@ -74,22 +48,28 @@ class VectorKernel {
     decode_items<Copy>(cursor, cursor.in_end);
   }
 
-  /// Matches are so long that the time goes into copying them, and branches are few.
-  static bool is_repetitive(const Trend& trend) {
-    constexpr std::uint64_t ratio = 7;
+  [[gnu::always_inline]] static bool expands(const Trend& trend, std::uint64_t ratio) {
     return trend.output >= trend.input * ratio;
   }
 
-  /// How much input to take next, if decoding has reached `in` and `out`; 0 near either end.
-  static std::size_t stretch_size(const Cursor& cursor, const std::uint8_t* in,
-                                  const std::uint8_t* out) {
-    if (cursor.in_end - in < min_batch_input || cursor.out_end - out < min_batch_output) return 0;
-    std::uint64_t size = static_cast<std::size_t>(cursor.in_end - in) - StepBatch::read_margin;
-    if (size > StepBatch::max_input) size = StepBatch::max_input;
-    // Parsing more than the output has room for is wasted.
-    const std::uint64_t room = static_cast<std::size_t>(cursor.out_end - out);
+  /// From this ratio on, the item loop is faster if its branches are predictable.
+  static constexpr std::uint64_t repetitive_ratio = 7;
+  /// From this one on, it is faster anyway.
+  static constexpr std::uint64_t very_repetitive_ratio = 20;
+
+  /// How much input to take next; 0 near either end.
+  static std::size_t stretch_size(const Cursor& cursor) {
+    if (cursor.in_end - cursor.in < min_batch_input ||
+        cursor.out_end - cursor.out < min_batch_output)
+      return 0;
+    std::uint64_t size = static_cast<std::size_t>(cursor.in_end - cursor.in);
+    if (size > StepBatch::max_input)
+      size = std::min<std::uint64_t>(size - StepBatch::read_margin, StepBatch::max_input);
+    // Parsing more than the output has room for is wasted, but less is dearer: it takes another
+    // batch.
+    const std::uint64_t room = static_cast<std::size_t>(cursor.out_end - cursor.out);
     const Trend& trend = cursor.trend;
-    if (room < size * format::max_expansion && room * trend.input < size * trend.output) {
+    if (room < size * format::max_expansion && 2 * room * trend.input < size * trend.output) {
       size = room * trend.input / trend.output;
     }
     return static_cast<std::size_t>(size);
@@ -97,73 +77,74 @@ class VectorKernel {
 
   [[gnu::noinline]] static void decode_stretches(Cursor& cursor) {
     if (!cursor.control.at_group_start() && !decode_items<Copy>(cursor, cursor.in)) return;
-    while (const std::size_t size = stretch_size(cursor, cursor.in, cursor.out)) {
+    Trend& trend = cursor.trend;
+    while (const std::size_t size = stretch_size(cursor)) {
       const std::uint8_t* const in = cursor.in;
       const std::uint8_t* const out = cursor.out;
-      if (!is_repetitive(cursor.trend)) {
-        if (!decode_batches(cursor, size)) return;
+      if (!expands(trend, trend.is_periodic ? repetitive_ratio : very_repetitive_ratio)) {
+        if (!decode_batch(cursor, size)) return;
       } else if (decode_items<Copy>(cursor, in + size)) {
-        cursor.trend = {static_cast<std::size_t>(cursor.in - in),
-                        static_cast<std::size_t>(cursor.out - out), true};
+        trend.input = static_cast<std::size_t>(cursor.in - in);
+        trend.output = static_cast<std::size_t>(cursor.out - out);
       } else {
         return;
       }
     }
   }
 
-  /// Goes on until the data turns repetitive or an end is near. Returns false if the output is
-  /// nearly full, or if the batch that the cursor then stands at has a bad offset.
-  static bool decode_batches(Cursor& cursor, std::size_t first_size) {
-    StepBatch first;
-    StepBatch second;
-    StepBatch* current = &first;
-    StepBatch* next = &second;
-    gather(cursor.in, cursor.in + first_size, cursor.trend.many_long_tags, *current);
-    do {
-      const bool taken = current->has_many_long_tags()
-                             ? take<MixedMatches>(cursor, *current, *next)
-                             : take<ShortMatches>(cursor, *current, *next);
-      if (!taken) return false;
-      StepBatch* const spare = current;
-      current = next;
-      next = spare;
-    } while (current->input_size != 0);
-    return true;
-  }
+  /// Returns false if it has come to the end of either buffer. So it does if the batch has a bad
+  /// offset, and then the cursor stays where it was.
+  static bool decode_batch(Cursor& cursor, std::size_t size) {
+    const auto input_left = static_cast<std::size_t>(cursor.in_end - cursor.in);
+    const auto room = static_cast<std::size_t>(cursor.out_end - cursor.out);
+    StepBatch batch;
+    parse(cursor, size, batch);
+    Trend& trend = cursor.trend;
+    trend.input = batch.input_size;
+    trend.output = batch.output_size;
+    trend.long_tags.learn(batch.long_tags(), batch.input_size);
+    trend.is_periodic =
+        size < input_left && expands(trend, repetitive_ratio) && batch.is_periodic();
 
-  /// Decodes a gathered batch, and gathers the next, which may be empty.
-  template <class Widths>
-  static bool take(Cursor& cursor, StepBatch& batch, StepBatch& next) {
-    Parser::finish(batch, Widths::run_size, Widths::match_size);
-    cursor.trend = {batch.input_size, batch.output_size, Widths::many_long_tags};
-    const std::size_t room =
-        static_cast<std::size_t>(cursor.out_end - cursor.out) - Widths::overrun;
-    const bool fits = batch.output_size <= room;
-    if (!fits) batch.shorten(room);
+    // A stream's last group has fewer items, and reads as if the padding were more literals. If it
+    // has none, whether its control byte counts as read is for the careful loop to say.
+    const std::size_t padding = batch.input_size - std::min(batch.input_size, input_left);
+    const bool fits = padding < format::items_per_group &&
+                      padding <= batch.run_at(batch.match_count) &&
+                      batch.output_size - padding <= room;
+    if (!fits) {
+      batch.shorten(input_left, room);
+    } else if (padding != 0) {
+      batch.drop_literals(padding);
+    }
+    if (room - batch.output_size < StepBatch::block_size) {
+      batch.mark_tail(StepBatch::block_size - (room - batch.output_size));
+    }
 
-    const std::uint8_t* const in = cursor.in + batch.input_size;
-    std::uint8_t* const out = cursor.out + batch.output_size;
-    const std::uint8_t* const stop =
-        fits && !is_repetitive(cursor.trend) ? in + stretch_size(cursor, in, out) : in;
     const bool near_start =
         static_cast<std::size_t>(cursor.out - cursor.history) < format::max_offset;
-    if (!(near_start ? replay_and_gather<Widths, true>(cursor, batch, in, stop, next)
-                     : replay_and_gather<Widths, false>(cursor, batch, in, stop, next))) {
+    if (!(near_start ? StepReplay<Isa, true>::run(batch, cursor)
+                     : StepReplay<Isa, false>::run(batch, cursor))) {
       return false;
     }
-    cursor.in = in;
-    cursor.out = out;
+    cursor.in += batch.input_size;
+    cursor.out += batch.output_size;
+    if (fits) cursor.control.bits <<= padding;
     return fits;
   }
 
-  template <class Widths, bool NearStart>
-  [[gnu::noinline]] static bool replay_and_gather(const Cursor& cursor, const StepBatch& batch,
-                                                  const std::uint8_t* in, const std::uint8_t* stop,
-                                                  StepBatch& next) {
-    Replay<Copy, Widths, NearStart> replay(batch, cursor);
-    next.input_size = 0;
-    if (in != stop) Parser::template gather<Widths::many_long_tags>(in, stop, next, replay);
-    return replay.finish(batch);
+  /// Near the end of the input it parses a copy, padded with zeros.
+  [[gnu::always_inline]] static void parse(const Cursor& cursor, std::size_t size,
+                                           StepBatch& batch) {
+    const auto input_left = static_cast<std::size_t>(cursor.in_end - cursor.in);
+    const std::uint8_t* in = cursor.in;
+    std::array<std::uint8_t, StepBatch::max_input + 2 * StepBatch::read_margin> padded;
+    if (input_left < size + StepBatch::read_margin) {
+      std::memcpy(padded.data(), in, input_left);
+      std::memset(&padded[input_left], 0, StepBatch::read_margin);
+      in = padded.data();
+    }
+    Parser::parse(in, in + size, cursor.trend.long_tags.many(), batch);
   }
 };
 

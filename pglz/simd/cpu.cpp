@@ -40,11 +40,9 @@ unsigned saved_registers(const CpuidLeaf& basic) {
 CpuTraits detect() {
   constexpr unsigned xmm_and_ymm = 0x06;
   constexpr unsigned masks_and_zmm = 0xe0;
-  constexpr unsigned first_zen_family = 0x17;
   const CpuidLeaf basic(1);
   const CpuidLeaf extended(7);
   const unsigned saved = saved_registers(basic);
-  const unsigned family = (basic.eax >> 8U & 0xfU) + (basic.eax >> 20U & 0xffU);
 
   CpuTraits traits = any_cpu;
   if (has_all(basic.ecx, bit_SSSE3)) traits |= has_ssse3;
@@ -57,7 +55,6 @@ CpuTraits detect() {
       has_all(extended.ecx, bit_AVX512VBMI | bit_AVX512VBMI2)) {
     traits |= has_vbmi2;
   }
-  if (CpuidLeaf(0).ebx == signature_AMD_ebx && family >= first_zen_family) traits |= is_zen;
   return traits;
 }
 

@@ -12,8 +12,6 @@ inline constexpr CpuTraits has_ssse3 = 1U << 0U;
 inline constexpr CpuTraits has_avx2 = 1U << 1U;
 /// With AVX-512 F, BW, VL and VBMI.
 inline constexpr CpuTraits has_vbmi2 = 1U << 2U;
-/// AMD's Zen family, which prefers other settings than Intel's CPUs do.
-inline constexpr CpuTraits is_zen = 1U << 3U;
 
 /// An instruction set counts only if the operating system saves its registers.
 CpuTraits cpu_traits();

@@ -11,7 +11,7 @@ namespace pglz {
 // Each of these is defined in a file that is compiled for its instruction set.
 namespace decode {
 extern const KernelFunctions careful_kernel, portable_kernel, ssse3_kernel, avx2_kernel,
-    neon_kernel;
+    vbmi2_kernel, neon_kernel;
 }
 
 namespace simd {
@@ -24,6 +24,7 @@ constexpr std::array all_kernels = {
 #if defined(PGLZ_X86_KERNELS)
     Kernel{"ssse3", has_ssse3, decode::ssse3_kernel, Comparer::baseline},
     Kernel{"avx2", has_avx2, decode::avx2_kernel, Comparer::avx2},
+    Kernel{"vbmi2", has_vbmi2, decode::vbmi2_kernel, Comparer::avx2},
 #elif defined(PGLZ_NEON_KERNEL)
     Kernel{"neon", any_cpu, decode::neon_kernel, Comparer::baseline},
 #endif

@@ -4,6 +4,7 @@
 #include <arm_neon.h>
 
 #include <cstdint>
+#include <cstring>
 #include <xsimd/xsimd.hpp>
 
 namespace pglz::simd {
@@ -20,25 +21,49 @@ struct Neon {
   [[gnu::always_inline]] static WideBytes spread(Bytes bytes, WideBytes order) {
     return shuffle(bytes, order);
   }
+  [[gnu::always_inline]] static WideBytes shuffle_lanes(WideBytes bytes, WideBytes order) {
+    return shuffle(bytes, order);
+  }
+  [[gnu::always_inline]] static WideBytes look_ahead(const std::uint8_t* bytes, WideBytes places) {
+    return vqtbl2q_u8(uint8x16x2_t{{vld1q_u8(bytes), vld1q_u8(bytes + 16)}}, places);
+  }
+  static constexpr std::uint8_t place_bias = 0;
+
+  [[gnu::always_inline]] static WideBytes high_nibbles(WideBytes bytes) {
+    return vshrq_n_u8(bytes, 4);
+  }
+  [[gnu::always_inline]] static WideBytes equal_bytes(WideBytes left, WideBytes right) {
+    return vceqq_u8(left, right);
+  }
+  [[gnu::always_inline]] static WideBytes less_bytes(WideBytes left, WideBytes right) {
+    return vcltq_u8(left, right);
+  }
+  [[gnu::always_inline]] static WideBytes blend(WideBytes mask, WideBytes chosen, WideBytes other) {
+    return vbslq_u8(mask, chosen, other);
+  }
+  [[gnu::always_inline]] static void deal_words(const void* from, WideWords& even, WideWords& odd) {
+    const auto* const bytes = static_cast<const std::uint8_t*>(from);
+    const int16x8_t first = vreinterpretq_s16_u8(vld1q_u8(bytes));
+    const int16x8_t second = vreinterpretq_s16_u8(vld1q_u8(bytes + 16));
+    even = vuzp1q_s16(first, second);
+    odd = vuzp2q_s16(first, second);
+  }
   [[gnu::always_inline]] static Words as_words(Bytes bytes) { return vreinterpretq_s16_u8(bytes); }
 
-  [[gnu::always_inline]] static std::uint32_t equal_bits(WideBytes left, WideBytes right) {
-    const uint8x16_t weights = {1, 2, 4, 8, 16, 32, 64, 128, 1, 2, 4, 8, 16, 32, 64, 128};
-    const uint8x16_t bits = vandq_u8(vceqq_u8(left, right), weights);
-    return vaddv_u8(vget_low_u8(bits)) | std::uint32_t{vaddv_u8(vget_high_u8(bits))} << 8U;
-  }
   [[gnu::always_inline]] static Words equal_words(Words left, Words right) {
     return vreinterpretq_s16_u16(vceqq_s16(left, right));
   }
-  [[gnu::always_inline]] static bool any(Words mask) {
-    return vget_lane_u64(vreinterpret_u64_s8(vmovn_s16(mask)), 0) != 0;
+  [[gnu::always_inline]] static std::uint64_t mask_bits(Words mask) {
+    return vget_lane_u64(vreinterpret_u64_s8(vmovn_s16(mask)), 0);
   }
+  static constexpr unsigned bits_per_word = 8;
 
   [[gnu::always_inline]] static void store_low(void* to, Words words) {
     vst1_u8(static_cast<std::uint8_t*>(to), vget_low_u8(vreinterpretq_u8_s16(words)));
   }
-  [[gnu::always_inline]] static void store_high(void* to, Words words) {
-    vst1_u8(static_cast<std::uint8_t*>(to), vget_high_u8(vreinterpretq_u8_s16(words)));
+  [[gnu::always_inline]] static void store_last_quarter(void* to, Bytes bytes) {
+    const std::uint32_t last = vgetq_lane_u32(vreinterpretq_u32_u8(bytes), 3);
+    std::memcpy(to, &last, sizeof last);
   }
 };
 

@@ -38,7 +38,7 @@ bool Tracer::trace_batch(std::uint64_t start, TraceBudget& budget, MutableBytes 
     const auto in_batch = static_cast<std::size_t>(position - start);
     while (in_batch < step_start) {
       run = batch.run_at(--step);
-      step_start -= run + batch.length_at(step);
+      step_start -= batch.length_at(step);
       step_literals -= run;
     }
 

@@ -97,7 +97,7 @@ TEST_CASE("output of every size, so that wide copies end at every distance from 
 
 TEST_CASE("every short offset with every length, at the end of both buffers and far from it") {
   Random random(5);
-  for (std::size_t offset = 1; offset <= 66; ++offset) {
+  for (std::size_t offset = 1; offset <= 130; ++offset) {
     StreamBuilder all_lengths;
     for (std::size_t length = 3; length <= 273; ++length) {
       all_lengths.literals(offset, random).match(offset, length);
@@ -107,6 +107,56 @@ TEST_CASE("every short offset with every length, at the end of both buffers and 
       CHECK(check_agreement(one.stream, one.raw.size()));
     }
     CHECK(check_agreement(all_lengths.stream, all_lengths.raw.size()));
+  }
+}
+
+TEST_CASE("records of every size, which copy all of the record before but for a few bytes") {
+  Random random(8);
+  for (std::size_t size = 4; size <= 140; ++size) {
+    for (const std::size_t changed : {0, 1, 31, 32, 33}) {
+      if (changed + 3 > size) continue;
+      StreamBuilder value;
+      value.literals(size, random);
+      while (value.stream.size() < 400) value.literals(changed, random).match(size, size - changed);
+      value.literals(random.between(0, 100), random);
+      CHECK(check_agreement(value.stream, value.raw.size()));
+    }
+  }
+}
+
+TEST_CASE("hundreds of literals in a row among long tags") {
+  Random random(9);
+  for (const std::size_t run : {254, 255, 256, 257, 511, 512, 513, 900, 1500}) {
+    for (const std::size_t size : {2000, 6000, 20000}) {
+      StreamBuilder value;
+      extend(value, size, {.match_percent = 40, .max_length = 40}, random);
+      value.match(1, 30).literals(run, random).match(100, 30);
+      extend(value, 2 * size, {.match_percent = 40, .max_length = 40}, random);
+      CHECK(check_agreement(value.stream, value.raw.size()));
+    }
+  }
+}
+
+TEST_CASE("a last group of every size, with any control bits to spare") {
+  Random random(10);
+  for (const Shape& shape : loop_shapes) {
+    StreamBuilder value;
+    while (value.stream.size() < 600) extend(value, value.raw.size() + 1, shape, random);
+    for (std::size_t item = 0; item < 16; ++item) {
+      extend(value, value.raw.size() + 1, shape, random);
+      std::size_t last_group = 0;
+      while (end_of_group(value.stream, last_group) < value.stream.size()) {
+        last_group = end_of_group(value.stream, last_group);
+      }
+      for (const std::uint8_t bits : {0x00, 0x80, 0xf0, 0xff}) {
+        Buffer longer = value.stream;
+        longer.push_back(bits);
+        CHECK_EQ(check_agreement(longer, value.raw.size()).status, Status::trailing_input);
+        Buffer changed = value.stream;
+        changed[last_group] |= bits;
+        static_cast<void>(check_agreement(changed, value.raw.size()));
+      }
+    }
   }
 }
 

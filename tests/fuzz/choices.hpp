@@ -10,6 +10,7 @@
 
 #include "pglz/bytes.hpp"
 #include "pglz/runtime.hpp"
+#include "support/tested_kernels.hpp"
 
 #define ENSURE(...) \
   ::pglz::fuzz::ensure(static_cast<bool>(__VA_ARGS__), #__VA_ARGS__, __FILE__, __LINE__)
@@ -49,7 +50,10 @@ class Choices {
     return number & ((std::size_t{1} << width) - 1);
   }
 
-  void select_any_kernel() { ENSURE(select_kernel(kernels()[below(kernels().size())])); }
+  void select_any_kernel() {
+    ENSURE(
+        test::select_tested_kernel(test::tested_kernels()[below(test::tested_kernels().size())]));
+  }
 
   /// All that has not been drawn.
   [[nodiscard]] ConstBytes rest() const { return rest_; }

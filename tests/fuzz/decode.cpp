@@ -7,6 +7,7 @@
 #include "fuzz/targets.hpp"
 #include "pglz/stream.hpp"
 #include "support/reference.hpp"
+#include "support/tested_kernels.hpp"
 
 namespace pglz::fuzz {
 namespace {
@@ -37,8 +38,8 @@ void check_against_postgres(ConstBytes stream, std::size_t raw_size, bool comple
   const std::int32_t produced = reference::decompress_untrusted(stream, expected, complete);
 
   std::optional<Result> careful;
-  for (const char* kernel : kernels()) {
-    ENSURE(select_kernel(kernel));
+  for (const std::string& kernel : test::tested_kernels()) {
+    ENSURE(test::select_tested_kernel(kernel));
     Buffer output(raw_size, fills[1]);
     const Result result = complete ? decompress(stream, output) : decompress_prefix(stream, output);
     ENSURE((result ? static_cast<std::int32_t>(result.size) : -1) == produced);

@@ -63,10 +63,10 @@ check_libraries() {
 check_kernels() {
   local symbols
   symbols=$(nm --print-file-name --defined-only --demangle --quiet "$1" | sed 's/^.*\.a://' |
-    grep -E '^[^:]*(ssse3|avx2)[^:]*:[0-9a-f]+ [TtW] ') || true
+    grep -E '^[^:]*(ssse3|avx2|vbmi2)[^:]*:[0-9a-f]+ [TtW] ') || true
   require "functions in an AVX2 object" '^[^:]*avx2' "$symbols"
   forbid "Weak functions in objects for newer CPUs" "$(grep -E ':[0-9a-f]+ W ' <<<"$symbols" |
-    grep -viE '^[^:]*(ssse3|avx2)[^:]*:.*\1' | grep -vE ' W (__)?(a|ub|t)san[._]')"
+    grep -viE '^[^:]*(ssse3|avx2|vbmi2)[^:]*:.*\1' | grep -vE ' W (__)?(a|ub|t)san[._]')"
 }
 
 case $1 in
