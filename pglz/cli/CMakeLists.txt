@@ -11,8 +11,8 @@ add_library(pglz_command_parts STATIC
   formats/recognise.cpp formats/table.cpp formats/text.cpp
   formats/value_input.cpp
   io/byte_stream.cpp io/file.cpp io/output.cpp io/progress.cpp io/temporary_file.cpp
-  recover/joined_value.cpp recover/outcome.cpp recover/recovery.cpp recover/row_sorter.cpp
-  recover/survey.cpp)
+  recover/joined_value.cpp recover/outcome.cpp recover/recovery.cpp recover/relation.cpp
+  recover/row_sorter.cpp recover/salvage.cpp recover/survey.cpp recover/tuples.cpp)
 target_include_directories(pglz_command_parts PUBLIC .)
 target_compile_definitions(pglz_command_parts PUBLIC _FILE_OFFSET_BITS=64)
 target_link_libraries(pglz_command_parts
@@ -27,4 +27,4 @@ target_link_libraries(pglz_command PRIVATE pglz_command_parts CLI11::CLI11)
 set_source_files_properties(main.cpp commands/inspect.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 install(TARGETS pglz_command RUNTIME DESTINATION "${CMAKE_INSTALL_BINDIR}")
-install(FILES pglz.1 DESTINATION "${CMAKE_INSTALL_MANDIR}/man1")
+install(FILES "${PROJECT_SOURCE_DIR}/docs/pglz.1" DESTINATION "${CMAKE_INSTALL_MANDIR}/man1")

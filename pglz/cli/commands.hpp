@@ -5,8 +5,10 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "pglz/encode.hpp"
+#include "pglz/heap.hpp"
 #include "pglz/index.hpp"
 #include "pglz/toast.hpp"
 
@@ -16,7 +18,7 @@ namespace pglz::cli {
 enum class Framing { datum, chunks, raw };
 
 enum class InputFormat { detect, binary, hex };
-enum class CopyFormat { detect, text, csv, binary };
+enum class CopyFormat { detect, text, csv, binary, pages };
 enum class ByteaFormat { detect, hex, escape };
 
 struct Options {
@@ -34,6 +36,7 @@ struct Options {
   Level level = Level::balanced;
   bool salvage = false;
   bool json = false;
+  bool jsonb = false;
 
   Place offset;
   std::size_t length = unknown_size;
@@ -43,6 +46,11 @@ struct Options {
   CopyFormat copy_format = CopyFormat::detect;
   ByteaFormat bytea_format = ByteaFormat::detect;
   unsigned threads = 0;  ///< 0 for one per core.
+  bool deleted = false;
+  bool ignore_checksums = false;
+  std::string table;
+  std::vector<heap::Type> column_types;
+  std::vector<std::size_t> key_columns{1};
 };
 
 constexpr const char* method_name(toast::Method method) {

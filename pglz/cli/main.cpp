@@ -70,6 +70,23 @@ void add_byte_order(CLI::App& command, Options& options, const char* help) {
              {"little", "big"}, help);
 }
 
+CLI::Option* add_type(CLI::App& command, Options& options) {
+  return add_choice(command, "--type", options.jsonb, true, {"jsonb"},
+                    "Write the text that a server prints for this type.");
+}
+
+std::vector<heap::Type> parse_columns(const std::string& list) {
+  std::vector<heap::Type> types(heap::max_columns);
+  const Result parsed = heap::parse_types(list, types);
+  if (!parsed) {
+    throw UsageError("--columns knows no type at '" +
+                     list.substr(std::min(parsed.position, list.size())) +
+                     "': give its attlen:attalign, such as 4:i");
+  }
+  types.resize(parsed.size);
+  return types;
+}
+
 void add_output(CLI::App& command, Options& options) {
   auto* path =
       command.add_option("-o,--output", options.output, "Write to this file.")->type_name("PATH");
@@ -111,8 +128,8 @@ void define_export(CLI::App& command, Options& options) {
       ->type_name("DIR")
       ->required();
   command.add_flag("-f,--force", options.force, "Overwrite files in the folder.");
-  add_choice(command, "--format", options.copy_format, CopyFormat::text, {"text", "csv", "binary"},
-             "Don't recognise the format of the dump.");
+  add_choice(command, "--format", options.copy_format, CopyFormat::text,
+             {"text", "csv", "binary", "pages"}, "Don't recognise the format of the input.");
   add_choice(command, "--bytea", options.bytea_format, ByteaFormat::hex, {"hex", "escape"},
              "Don't recognise how chunk_data is spelt.");
   add_byte_order(command, options, "Don't recognise the byte order of the server that was dumped.");
@@ -120,15 +137,53 @@ void define_export(CLI::App& command, Options& options) {
       .add_option("-T,--threads", options.threads,
                   "Write this many values at once. The default is one for each core.")
       ->type_name("N");
+  command.add_flag("--deleted", options.deleted,
+                   "Also write the deleted and aborted values that are still on their pages.");
+  command.add_flag("--salvage", options.salvage,
+                   "Write all that is left of each value that isn't whole.");
+  add_type(command, options);
+  command.add_flag("--ignore-checksums", options.ignore_checksums,
+                   "Read pages whose checksum is wrong.");
+  auto* table = command
+                    .add_option("--table", options.table,
+                                "Read the rows and their pointers from this file of the table.")
+                    ->type_name("FILE");
+  const auto set_columns = [&](const std::string& list) {
+    options.column_types = parse_columns(list);
+  };
+  table->needs(command
+                   .add_option_function<std::string>(
+                       "--columns", set_columns,
+                       "The table's columns have these types, such as int,text,jsonb.")
+                   ->type_name("TYPES")
+                   ->needs(table));
+  command
+      .add_option("--key", options.key_columns,
+                  "Report these columns as each row's key. The default is 1, the first.")
+      ->type_name("N,N")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->needs(table);
+}
+
+std::string describe_flags(const CLI::App* command, const std::string& name, CLI::AppFormatMode) {
+  std::string help = "Usage: " + name + " [OPTION...] [FILE]\n" + command->get_description() +
+                     " Without a FILE, or with -, it reads standard input.\n\n";
+  for (const CLI::Option* flag : command->get_options()) {
+    if (flag->get_positional()) continue;
+    const std::string value =
+        flag->get_items_expected_max() == 0 ? "" : ' ' + flag->get_type_name();
+    help +=
+        "  " + flag->get_name(false, true) + value + "\n      " + flag->get_description() + '\n';
+  }
+  return help;
 }
 
 void define_commands(CLI::App& app, Options& options, Run& chosen) {
   const auto add = [&](const char* name, Run run, const char* summary) -> CLI::App& {
     CLI::App& command =
         *app.add_subcommand(name, summary)->callback([&chosen, run] { chosen = run; });
-    command
-        .add_option("input", options.input, "Read this file. The default, -, is standard input.")
-        ->type_name("FILE");
+    command.formatter_fn(describe_flags)->add_option("input", options.input);
     command.add_flag("-q,--quiet", options.quiet, "Show no progress and no summary.");
     command.add_flag("--progress", options.progress, "Show progress even without a terminal.");
     if (run == run_inspect || run == run_verify) {
@@ -142,7 +197,8 @@ void define_commands(CLI::App& app, Options& options, Run& chosen) {
   define_compress(add("compress", run_compress, "Turn a file into a datum."), options);
 
   CLI::App& decompress = add("decompress", run_decompress, "Write the value that a datum holds.");
-  decompress.add_flag("--salvage", options.salvage, "Keep what decodes before any damage shows.");
+  decompress.add_flag("--salvage", options.salvage, "Keep what decodes before any damage shows.")
+      ->excludes(add_type(decompress, options));
 
   CLI::App& slice = add("slice", run_slice, "Write part of the value.");
   add_size(slice, "--offset", options.offset.distance,
@@ -173,6 +229,11 @@ void check_usage(const CLI::App& command, const Options& options) {
   if (options.input == "-" && options.index == "-") {
     throw UsageError("the value and its index can't both come from standard input");
   }
+  for (const std::size_t key : options.key_columns) {
+    if (!options.table.empty() && (key == 0 || key > options.column_types.size())) {
+      throw UsageError("--key needs the numbers of columns in --columns, from 1");
+    }
+  }
   if (options.spacing < min_index_spacing) {
     throw UsageError("--spacing must be at least " + std::to_string(min_index_spacing));
   }
@@ -182,6 +243,7 @@ void check_usage(const CLI::App& command, const Options& options) {
 Run parse(int argc, char** argv, Options& options) {
   CLI::App app("Reads and writes values as PostgreSQL stores them.", "pglz");
   app.set_version_flag("-V,--version", std::string("pglz ") + version());
+  app.set_help_flag("-h,--help", "Show this help.");
   app.footer("See `pglz SUBCOMMAND --help`, or `man pglz`.");
   app.require_subcommand(0, 1);
   Run chosen = nullptr;

@@ -11,9 +11,9 @@ endif()
 find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
 
 # These run the command as a user does.
-foreach(name values input files export server)
+foreach(name values input files export server pages)
   set(wrapper "")
-  if(name STREQUAL server)
+  if(name MATCHES "^(server|pages)$")
     set(wrapper "${PROJECT_SOURCE_DIR}/scripts/with-postgres")
   endif()
   add_test(NAME command_${name}

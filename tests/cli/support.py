@@ -56,6 +56,16 @@ def literal_stream(value: bytes) -> bytes:
     return b"".join(b"\0" + value[at:at + 8] for at in range(0, len(value), 8))
 
 
+def psql(*arguments: str) -> bytes:
+    environment = {**os.environ, "PGCLIENTENCODING": "UTF8"}
+    return subprocess.check_output(["psql", "-X", "-v", "ON_ERROR_STOP=1", *arguments],
+                                   env=environment)
+
+
+def query(sql: str) -> list[str]:
+    return psql("-qAt", "-c", sql).decode().splitlines()
+
+
 def command_line(*arguments: Argument) -> list[str]:
     return [COMMAND, *map(str, arguments)]
 
@@ -109,6 +119,21 @@ class CommandTest(unittest.TestCase):
         if actual != expected:
             at = len(os.path.commonprefix([actual, expected]))
             self.fail(f"{len(actual)} bytes and not {len(expected)}; they differ from {at} on")
+
+    def known_size(self, stem: str, value: bytes) -> int:
+        """Checks that a salvaged file is right but for its listed ranges, and measures the rest."""
+        salvaged = bytearray((self.folder / f"{stem}.salvaged").read_bytes())
+        known = bytearray(b"\1" * len(value))
+        for line in (self.folder / f"{stem}.ranges").read_text().splitlines()[1:]:
+            offset, size, doubt, file = line.split("\t")
+            if file != "salvaged":
+                continue
+            part = slice(int(offset), int(offset) + int(size))
+            if doubt == "unknown":
+                self.assertEqual(salvaged[part], bytes(int(size)))
+            salvaged[part], known[part] = value[part], bytes(int(size))
+        self.assert_same(bytes(salvaged), value)
+        return known.count(1)
 
     def peak_megabytes(self, *arguments: Argument, stdin: bytes = b"") -> float:
         """A child's peak starts at its parent's, so a fresh, small Python starts the command."""

@@ -216,6 +216,29 @@ class Verdicts(ExportTest):
         self.assertGreater(len(kept), 8000)
         self.assertEqual(kept, FILES["10"][:len(kept)])
 
+    def test_salvage_past_a_hole(self) -> None:
+        text, raw = prose(300_000), b"%PDF" + noise(500_000)
+        stored = {1: self.output("compress", "--level=postgres", stdin=text)[4:], 2: raw}
+        dump = as_text(row for row in rows_of(stored) + ROWS if row[1] != 20)
+        self.pglz("export", "--salvage", "-o", "out", stdin=dump.encode(), status=1)
+        self.assertEqual(self.names("out"), sorted(
+            [*FILES, "1.ranges", "1.salvaged", "2.ranges", "2.salvaged"]))
+        self.assertGreater(self.known_size("out/1", text), 150_000)
+        self.assertEqual(self.known_size("out/2", raw), len(raw) - 1996)
+
+    def test_salvage_claims_nothing_that_it_cannot_know(self) -> None:
+        text = prose(400_000)
+        stream = self.output("compress", "--level=postgres", stdin=text)[4:]
+        rows = rows_of({1: stream, 2: stream, 3: stream[:1996], 4: stream[:-1996] + stream[-900:]})
+        lost = {(1, 0), (2, 10), (2, 50)}
+        dump = as_text(row for row in rows if row[:2] not in lost)
+        self.pglz("export", "--salvage", "-o", "out", stdin=dump.encode(), status=1)
+        self.assertEqual(self.known_size("out/1", stream), 0)
+        self.assertGreater(self.known_size("out/2", text), 50_000)
+        self.assertGreater((self.folder / "out/2.unplaced").stat().st_size, 100_000)
+        self.assertGreater(self.known_size("out/3", text), 2000)
+        self.assertEqual(self.known_size("out/4", text), 0)
+
     def test_equal_copies_do_no_harm(self) -> None:
         self.assertIn("equal copies", self.export(as_text(ROWS + ROWS[:3]), FILES))
 

@@ -6,7 +6,7 @@ import os
 import shutil
 import subprocess
 
-from support import WITH_LZ4, CommandTest, noise, prose
+from support import WITH_LZ4, CommandTest, noise, prose, psql, query
 
 METHODS = ("pglz", "lz4") if WITH_LZ4 else ("pglz",)
 AWKWARD = b"\"quoted\", 'too'; a|b \\x41 \\\\101 \\N\t\r\n"
@@ -21,16 +21,6 @@ STYLES = ("", "-At", "-A", "-t", "-x", "-Ax", "-tx", "--csv", "--csv -x", "-e", 
           f"{UNICODE} -P border=2", f"{UNICODE} -x", WRAPPED, f"{WRAPPED} -x",
           f"{WRAPPED} -P border=0", f"{WRAPPED} -P border=2", f"{WRAPPED} {UNICODE}",
           f"{WRAPPED} {UNICODE} -x -P border=2", "-c \\timing")
-
-
-def psql(*arguments: str) -> bytes:
-    environment = {**os.environ, "PGCLIENTENCODING": "UTF8"}
-    return subprocess.check_output(["psql", "-X", "-v", "ON_ERROR_STOP=1", *arguments],
-                                   env=environment)
-
-
-def query(sql: str) -> list[str]:
-    return psql("-qAt", "-c", sql).decode().splitlines()
 
 
 def stored_datum(table: str, row: int, expression: str = "t_data") -> str:
@@ -56,6 +46,9 @@ def setUpModule() -> None:
         CREATE TABLE documents (v jsonb);
         INSERT INTO documents SELECT jsonb_agg(jsonb_build_object('key', n))
           FROM generate_series(1, 2000) n;
+        CREATE TABLE inline_documents (v jsonb);
+        INSERT INTO inline_documents VALUES ('{"é": [1.50, null, "\\n"]}'),
+          (to_jsonb(array_fill('again'::text, '{500}')));
         CREATE CAST (jsonb AS bytea) WITHOUT FUNCTION;"""
     subprocess.run(["psql", "-Xq", "-v", "ON_ERROR_STOP=1"], input=script.encode(), check=True)
 
@@ -93,6 +86,14 @@ class Datums(CommandTest):
                         "FORMAT binary"):
             printed = psql("-c", f"COPY ({stored_datum('pglz', 3)}) TO STDOUT ({options})")
             self.assertEqual(self.output("decompress", stdin=printed), INLINE[2])
+
+    def test_jsonb_as_text(self) -> None:
+        for row in (1, 2):
+            text = query(f"SELECT v FROM inline_documents WHERE ctid = '(0,{row})'")[0]
+            printed = psql("-c", stored_datum("inline_documents", row))
+            self.assertEqual(self.output("decompress", "--type=jsonb", stdin=printed).decode(), text)
+        printed = psql("-c", stored_datum("pglz", 3))
+        self.assertEqual(self.fails("not jsonb", "decompress", "--type=jsonb", stdin=printed), b"")
 
     def test_a_pointers_advice_works(self) -> None:
         pointer = psql("-c", stored_datum("pglz", len(INLINE) + 1))
@@ -133,3 +134,5 @@ class Dumps(CommandTest):
             value = bytes.fromhex(query(f"SELECT {as_bytes} FROM {table}")[0][2:])
             dump = psql("-c", f"COPY ({toast_rows(table)}) TO STDOUT")
             self.assertTrue(self.exported(dump) == [value], table)
+        text = query("SELECT v FROM documents")[0].encode()
+        self.assertTrue(self.exported(dump, "--type=jsonb") == [text])

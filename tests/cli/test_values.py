@@ -5,12 +5,11 @@ from __future__ import annotations
 import base64
 import json
 import os
-import re
 import struct
 import subprocess
 import unittest
 
-from support import (ROOT, SAMPLES, SANITIZED, WITH_LZ4, CommandTest, command_line,
+from support import (COMMAND, ROOT, SAMPLES, SANITIZED, WITH_LZ4, CommandTest, command_line,
                      compressed_datum, literal_stream, noise, plain_datum, prose, run_stream,
                      sample)
 
@@ -296,12 +295,5 @@ class Usage(CommandTest):
     def test_version(self) -> None:
         self.assertRegex(self.output("--version"), rb"^pglz \d+\.\d+\.\d+\n$")
 
-    def test_every_flag_is_documented(self) -> None:
-        manual = (ROOT / "pglz/cli/pglz.1").read_text().replace("\\-", "-")
-        page = (ROOT / "docs/command.md").read_text()
-        flags = set()
-        for command in ("compress", "decompress", "slice", "inspect", "verify", "index", "export"):
-            flags |= set(re.findall(r"--[a-z-]+", self.output(command, "--help").decode()))
-        self.assertIn("--salvage", flags)
-        for text in (manual, page):
-            self.assertEqual(flags - set(re.findall(r"--[a-z-]+", text)), set())
+    def test_the_manual_has_the_flags_of_the_help(self) -> None:
+        subprocess.run([ROOT / "scripts/describe-command", "--check", COMMAND], check=True)

@@ -122,7 +122,7 @@ case $use in
     dpkg-deb --extract pglz_*.deb .
     ls "usr/$libdir"/{libpglz.{a,so,so.0},pkgconfig/libpglz.pc,cmake/pglz/pglzConfig.cmake}
     diff -r "$checkout/pglz/include" usr/include
-    cmp "$checkout/pglz/cli/pglz.1" usr/share/man/man1/pglz.1
+    cmp "$checkout/docs/pglz.1" usr/share/man/man1/pglz.1
     [[ $(usr/bin/pglz --version) == "pglz $version" ]]
     usr/bin/pglz compress "$checkout/LICENSE" | usr/bin/pglz decompress | cmp - "$checkout/LICENSE"
     ;;

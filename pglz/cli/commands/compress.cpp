@@ -53,7 +53,7 @@ void write_datum(const Buffer& value, const Options& options, Output& output) {
 }  // namespace
 
 bool run_compress(const Options& options) {
-  const File input = File::open_input(options.input);
+  const File input(options.input);
   Output output(options, Output::Content::binary, {&input});
   Progress progress(options);
   const bool is_raw = options.framing == Framing::raw;

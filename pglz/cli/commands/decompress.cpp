@@ -1,5 +1,6 @@
 // pglz decompress
 #include "commands/open_value.hpp"
+#include "formats/jsonb_text.hpp"
 #include "io/output.hpp"
 
 namespace pglz::cli {
@@ -24,7 +25,7 @@ std::string salvage_note(const BadValue& fault, std::size_t written, std::size_t
 }  // namespace
 
 bool run_decompress(const Options& options) {
-  const File file = File::open_input(options.input);
+  const File file(options.input);
   Output output(options, Output::Content::maybe_text, {&file});
   Progress progress(options);
   if (output.is_terminal()) progress.end();
@@ -34,6 +35,19 @@ bool run_decompress(const Options& options) {
   ValueInput input(file, options, progress,
                    options.salvage ? ValueInput::Access::random : ValueInput::Access::forward);
   OpenValue value(input, options);
+  if (options.jsonb) {
+    Buffer stored;
+    value.stream(0, [&](std::string_view piece) {
+      stored.append(piece);
+      return true;
+    });
+    const std::string fault =
+        print_jsonb(stored, input.byte_order(), std::bind_front(&Output::write, &output));
+    if (!fault.empty()) throw BadValue(fault);
+    output.finish();
+    return true;
+  }
+
   std::size_t written = 0;
   try {
     value.stream(0, [&](std::string_view piece) {

@@ -7,8 +7,9 @@
 #endif
 
 #include "failure.hpp"
-#include "io/progress.hpp"
+#include "formats/text.hpp"
 #include "recover/recovery.hpp"
+#include "recover/relation.hpp"
 
 namespace pglz::cli {
 namespace {
@@ -42,7 +43,31 @@ void return_large_blocks_at_once() {
 #endif
 }
 
-void recover_values(Survey& survey, Export& shared, OutcomeTable& table, Progress& progress) {
+/// Sets `relation` if the input is a table's own file, and not a dump.
+void recognise_pages(const File& input, ByteStream& bytes, const Options& options,
+                     std::optional<Relation>& relation) {
+  const bool is_forced = options.copy_format == CopyFormat::pages;
+  if (!is_forced && (options.copy_format != CopyFormat::detect || bytes.starts_with("PGCOPY")))
+    return;
+  constexpr std::size_t sample_size = std::size_t{1} << 20;
+  const std::string_view sample = bytes.peek(sample_size);
+  heap::Format format;
+  const bool has_pages = static_cast<bool>(heap::detect_format(sample, format));
+  if (!input.size()) {
+    if (has_pages) throw BadValue("a table's file is read twice, so it can't come through a pipe");
+    return;
+  }
+  if (!is_forced && !has_pages && is_text(sample)) return;
+  const Result found = relation.emplace(input, options.input).detect_format();
+  if (found) return;
+  relation.reset();
+  if (is_forced || found.status != Status::garbage_page) {
+    throw BadValue(std::string("found no page of a table: ") + describe(found.status));
+  }
+}
+
+void recover_values(Survey& survey, const ReadAt& pages, Export& shared, OutcomeTable& table,
+                    Progress& progress) {
   const unsigned wanted = shared.options.threads;
   const unsigned threads =
       std::min(wanted != 0 ? wanted : std::thread::hardware_concurrency(), max_threads);
@@ -75,11 +100,11 @@ void recover_values(Survey& survey, Export& shared, OutcomeTable& table, Progres
   survey.sorter.drain([&](const Row& row) {
     if (values->empty() || values->back().id() != row.id) {
       if (weight >= batch_weight) submit();
-      values->emplace_back(row.id, shared.table.chunk_size, shared.folder);
+      values->emplace_back(row.id, shared.table.chunk_size, shared.folder, pages);
       weight += value_weight;
     }
     values->back().add(row);
-    weight += row.data.size();
+    weight += std::max<std::size_t>(row.size, row.data.size());
   });
   submit();
   collect_all_but(0);
@@ -90,20 +115,56 @@ void recover_values(Survey& survey, Export& shared, OutcomeTable& table, Progres
 
 bool run_export(const Options& options) {
   return_large_blocks_at_once();
-  const File input = File::open_input(options.input);
+  const File input(options.input);
   const Folder folder = prepare_folder(options.output, input);
   Progress progress(options);
 
-  progress.begin("reading the dump", input.size());
-  Survey survey(folder, input.name());
-  ByteStream bytes = progress.follow(input);
-  read_dump(bytes, options, survey);
+  Survey survey(folder);
+  Export shared{options, folder, {&input}, {}};
 
-  OutcomeTable table;
+  progress.begin("reading the dump", input.size());
+  ByteStream bytes = progress.follow(input);
+  std::optional<Relation> chunks;
+  recognise_pages(input, bytes, options, chunks);
+  std::optional<heap::Format> format;
+  if (chunks) format = chunks->format;
+
+  std::optional<File> table_file;
+  std::optional<Relation> owners;
+  if (!options.table.empty()) {
+    const Result found =
+        owners.emplace(table_file.emplace(options.table), options.table).detect_format();
+    if (!found)
+      throw Failure(options.table + ": found no page of a table: " + describe(found.status));
+    // A few rows may fit either alignment, but one full chunk tells.
+    if (format) owners->format.alignment = std::min(owners->format.alignment, format->alignment);
+    format = owners->format;
+    std::ranges::copy(owners->files(), std::back_inserter(shared.inputs));
+  }
+
+  ReadAt pages;
+  if (chunks) {
+    std::ranges::copy(chunks->files(), std::back_inserter(shared.inputs));
+    pages = std::bind_front(&Relation::read_at, &*chunks);
+    read_chunks(*chunks, options, survey, progress);
+  } else {
+    survey.subject = input.name() + ": ";
+    read_dump(bytes, options, survey);
+    survey.subject.clear();
+  }
+  if (owners) read_owners(*owners, options, survey, progress);
+  shared.table = survey.facts();
+  shared.table.byte_order = format ? format->byte_order : options.byte_order;
+  if (chunks) shared.table.chunk_size = heap::chunk_size(chunks->format);
+
+  OutcomeTable table(format.has_value());
   if (table.is_on_terminal()) progress.end();
   progress.begin("writing values", survey.bytes);
-  Export shared{options, folder, {&input}, survey.facts()};
-  recover_values(survey, shared, table, progress);
+  recover_values(survey, pages, shared, table, progress);
+  for (const File* file : shared.inputs) {
+    if (format && file->has_changed())
+      survey.complain(file->name() + " changed while it was read: export a copy", true);
+  }
   progress.end();
 
   const bool ok = table.all_recovered() && survey.complaints == 0;
@@ -111,7 +172,7 @@ bool run_export(const Options& options) {
   if (survey.complaints != 0)
     summary += "; " + count_of(survey.complaints, "fault") + " in the input";
   // An empty table has an empty dump, but so has a psql that failed.
-  if (!ok || !options.quiet || survey.bytes == 0) tell(summary);
+  if (!ok || !options.quiet || survey.bytes == 0 || table.left_any_out()) tell(summary);
   return ok;
 }
 

@@ -5,7 +5,7 @@
 namespace pglz::cli {
 
 bool run_index(const Options& options) {
-  const File file = File::open_input(options.input);
+  const File file(options.input);
   Output output(options, Output::Content::binary, {&file});
   Progress progress(options);
   progress.begin("checking", file.size());

@@ -37,7 +37,7 @@ void describe_input(const ValueInput& input, Framing framing, nlohmann::ordered_
 }
 
 void examine(const Options& options, bool verify, nlohmann::ordered_json& report) {
-  const File file = File::open_input(options.input);
+  const File file(options.input);
   Progress progress(options);
   progress.begin(verify ? "verifying" : "inspecting", file.size());
   const bool rereads = verify && (!options.index.empty() || options.raw_size != unknown_size);
@@ -46,7 +46,7 @@ void examine(const Options& options, bool verify, nlohmann::ordered_json& report
   describe_input(input, options.framing, report);
   if (verify || input.header().raw_size == unknown_size) {
     OpenValue value(input, options);
-    if (!options.index.empty()) value.use_index(File::open_input(options.index), true);
+    if (!options.index.empty()) value.use_index(File(options.index), true);
     const std::size_t raw_size = value.validate();
     report["raw_size"] = raw_size;
   }

@@ -31,9 +31,8 @@ void write_range(OpenValue& value, ByteRange range, bool seek, Output& output) {
 }  // namespace
 
 bool run_slice(const Options& options) {
-  const File file = File::open_input(options.input);
-  const std::unique_ptr<File> index(
-      options.index.empty() ? nullptr : new File(File::open_input(options.index)));
+  const File file(options.input);
+  const auto index = options.index.empty() ? nullptr : std::make_unique<File>(options.index);
   Output output(options, Output::Content::maybe_text, {&file, index.get()});
   Progress progress(options);
   if (output.is_terminal()) progress.end();

@@ -20,14 +20,23 @@ struct Row {
     maybe_cut,
     /// The chunk_id is known, but the chunk is not.
     unreadable,
+    /// The chunk is `size` bytes at `location` in the table's files.
+    on_page,
+    /// Not a chunk, but the table's own row: `size` bytes of datum, then its ctid, column and key.
+    owner,
+    jsonb_owner,
   };
   /// The number of an unreadable row that has none. It sorts last.
   static constexpr std::uint32_t no_number = UINT32_MAX;
+  static constexpr std::uint32_t owner_number = no_number - 1;
 
   std::uint64_t id = 0;
   std::uint32_t number = no_number;
   State state = State::unreadable;
   std::string_view data{};
+  heap::State life = heap::State::live;
+  std::uint32_t size = 0;
+  std::uint64_t location = 0;
 };
 
 class RowSink {
@@ -35,6 +44,8 @@ class RowSink {
   virtual void add(const Row& row) = 0;
   /// Tells of a fault in the input. If `rows_lost`, any value may lack a chunk because of it.
   virtual void complain(const std::string& message, bool rows_lost) = 0;
+  /// Tells of something that may be harmless, or may have lost rows.
+  virtual void warn(const std::string& /*message*/) {}
 
  protected:
   ~RowSink() = default;

@@ -145,7 +145,8 @@ Dialect detect_dialect(std::string_view sample, const Options& options) {
   Dialect dialect;
   Trial best;
   for (const char delimiter : delimiters) {
-    if (sample.find(delimiter) == npos) continue;
+    // A bar also stands for psql's Unicode borders.
+    if (delimiter != '|' && sample.find(delimiter) == npos) continue;
     Trial trial = try_delimiter(sample, delimiter);
     if (trial.score() <= best.score()) continue;
     best = std::move(trial);

@@ -11,6 +11,18 @@
 
 namespace pglz::cli {
 
+namespace {
+
+int open_input(const std::string& path) {
+  const int descriptor = path == "-" ? STDIN_FILENO : ::open(path.c_str(), O_RDONLY | O_NOCTTY);
+  if (descriptor < 0) throw Failure(with_reason(path));
+  return descriptor;
+}
+
+}  // namespace
+
+File::File(const std::string& path) : File(open_input(path), input_name(path)) {}
+
 File::File(int descriptor, std::string name) : descriptor_(descriptor), name_(std::move(name)) {
   if (::fstat(descriptor_, &status_) != 0) throw Failure(with_reason(name_));
   // Files in /proc claim to be empty, so an empty one is read like a pipe.
@@ -24,13 +36,6 @@ File::~File() {
   if (descriptor_ > STDERR_FILENO) ::close(descriptor_);
 }
 
-File File::open_input(const std::string& path) {
-  if (path == "-") return {STDIN_FILENO, input_name(path)};
-  const int descriptor = ::open(path.c_str(), O_RDONLY | O_NOCTTY);
-  if (descriptor < 0) throw Failure(with_reason(path));
-  return {descriptor, path};
-}
-
 File File::standard_output() {
   return {STDOUT_FILENO, "standard output"};
 }
@@ -42,6 +47,12 @@ bool File::is_terminal() const {
 bool File::is_stored_at(const struct stat& other) const {
   return (S_ISREG(status_.st_mode) || S_ISBLK(status_.st_mode)) && status_.st_dev == other.st_dev &&
          status_.st_ino == other.st_ino;
+}
+
+bool File::has_changed() const {
+  struct stat now {};
+  return size_ && ::fstat(descriptor_, &now) == 0 &&
+         (now.st_mtime != status_.st_mtime || now.st_size != status_.st_size);
 }
 
 mode_t File::mode_for_copy() const {

@@ -19,18 +19,20 @@ class File {
  public:
   /// Takes over `descriptor`, unless it is one of the three standard ones.
   File(int descriptor, std::string name);
+  /// Opens it for reading. "-" is standard input.
+  explicit File(const std::string& path);
   File(const File&) = delete;
   File& operator=(const File&) = delete;
   ~File();
 
-  /// "-" is standard input.
-  static File open_input(const std::string& path);
   static File standard_output();
 
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] bool is_terminal() const;
   /// Whether `other` is this very file, and writing there would change what is read here.
   [[nodiscard]] bool is_stored_at(const struct stat& other) const;
+  /// Whether it was written to since it was opened.
+  [[nodiscard]] bool has_changed() const;
   /// Permissions that show a copy of the contents to no one who could not read them here.
   [[nodiscard]] mode_t mode_for_copy() const;
   /// How much there was to read when it was opened. Known only if read_at() works.

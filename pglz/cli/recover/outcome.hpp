@@ -10,23 +10,28 @@
 
 namespace pglz::cli {
 
-enum class Verdict { compressed, raw, doubtful, incomplete };
+enum class Verdict { compressed, raw, not_jsonb, doubtful, incomplete, damaged, left_out };
 
-inline constexpr std::array verdict_names{"compressed", "raw", "doubtful", "incomplete"};
+inline constexpr std::array verdict_names{"compressed", "raw",        "not-jsonb",
+                                          "doubtful",   "incomplete", "damaged"};
 
 struct Outcome {
   std::string name;
   Verdict verdict = Verdict::raw;
   toast::Method method = toast::Method::none;
   std::uint64_t stored_size = 0;
-  std::size_t file_size = 0;
+  std::uint64_t file_size = 0;
   /// Empty if none was written.
   std::string file_name{};
   /// A file of that name was there already.
   bool blocked = false;
   std::string note{};
+  heap::State life = heap::State::live;
+  /// The ctid, column and key of its row.
+  std::string origin{};
 
-  [[nodiscard]] bool is_whole() const { return verdict <= Verdict::raw; }
+  /// Whether all of it decoded.
+  [[nodiscard]] bool is_whole() const { return verdict <= Verdict::not_jsonb; }
   [[nodiscard]] const char* verdict_name() const {
     return verdict_names[static_cast<int>(verdict)];
   }
@@ -36,13 +41,15 @@ struct Outcome {
 /// The table of verdicts on standard output, and its totals.
 class OutcomeTable {
  public:
-  OutcomeTable();
+  /// Only a table's own files tell a value's state and its row.
+  explicit OutcomeTable(bool from_files);
 
   [[nodiscard]] bool is_on_terminal() const { return on_terminal_; }
   void add(const Outcome& outcome);
   void finish() { print({}, true); }
 
   [[nodiscard]] bool all_recovered() const { return all_recovered_; }
+  [[nodiscard]] bool left_any_out() const { return left_out_ != 0; }
   [[nodiscard]] std::string summary() const;
 
  private:
@@ -51,11 +58,14 @@ class OutcomeTable {
   const File file_ = File::standard_output();
   const bool on_terminal_ = file_.is_terminal();
   OutputBuffer<const File> output_{file_};
+  const bool from_files_;
   bool is_read_ = true;
   bool all_recovered_ = true;
   std::array<std::uint64_t, verdict_names.size()> verdicts_{};
   std::uint64_t values_ = 0;
   std::uint64_t blocked_ = 0;
+  std::uint64_t left_out_ = 0;
+  std::uint64_t maybe_live_ = 0;
 };
 
 }  // namespace pglz::cli

@@ -1,25 +1,18 @@
-// Deciding what a value's stored bytes are, and writing its file.
+// Deciding what a value's stored bytes are, and writing its files.
 #pragma once
 
-#include <mutex>
-
+#include "failure.hpp"
+#include "pglz/toast_reader.hpp"
 #include "recover/joined_value.hpp"
-#include "recover/outcome.hpp"
-#include "recover/survey.hpp"
+#include "recover/value_file.hpp"
 
 namespace pglz::cli {
 
-/// What the recoveries of all values share, on any number of threads.
-struct Export {
-  const Options& options;
-  const Folder& folder;
-  /// Never overwritten.
-  std::vector<const File*> inputs;
-  TableFacts table;
-  /// Held by the one thread that may need memory for all of a large value.
-  std::mutex large_value{};
-};
-
 Outcome recover(JoinedValue& value, Export& shared);
+
+/// Writes what is left of the open value, and the ranges that are in doubt. With `all_suspect`, no
+/// byte counts as known. `reading` is that of the reader's own callbacks.
+void salvage(toast::Reader& reader, const Callbacks& reading, bool all_suspect,
+             const Export& shared, Outcome& outcome);
 
 }  // namespace pglz::cli

@@ -9,42 +9,27 @@ namespace pglz::cli {
 namespace {
 
 constexpr std::size_t max_batch_size = std::size_t{32} << 20;
-constexpr std::size_t max_batch_rows = std::size_t{1} << 20;
 // Shared among the runs' read buffers.
 constexpr std::size_t merge_memory = std::size_t{16} << 20;
 
-// A row, in a batch and in a run, is this and then its data.
-struct RecordHeader {
-  std::uint64_t id;
-  std::uint32_t number;
-  std::uint32_t size : 24;
-  std::uint32_t state : 8;
-};
-
-RecordHeader header_of(std::string_view record) {
-  RecordHeader header{};
-  std::memcpy(&header, record.data(), sizeof header);
-  return header;
+// A row, in a batch and in a run, is its own bytes and then its data.
+Row row_of(std::string_view record) {
+  Row row;
+  std::memcpy(&row, record.data(), sizeof row);
+  row.data = {record.data() + sizeof row, row.data.size()};
+  return row;
 }
 
 std::size_t size_of(std::string_view record) {
-  return sizeof(RecordHeader) + header_of(record).size;
-}
-
-Row row_of(std::string_view record) {
-  const RecordHeader header = header_of(record);
-  return {header.id, header.number, static_cast<Row::State>(header.state),
-          record.substr(sizeof header, header.size)};
+  return sizeof(Row) + row_of(record).data.size();
 }
 
 }  // namespace
 
 void RowSorter::add(const Row& row) {
-  if (batch_.size() >= max_batch_size || keys_.size() >= max_batch_rows) spill();
-  const RecordHeader header{row.id, row.number, static_cast<std::uint32_t>(row.data.size()),
-                            static_cast<std::uint32_t>(row.state)};
+  if (batch_.size() >= max_batch_size) spill();
   keys_.push_back({row.id, row.number, static_cast<std::uint32_t>(batch_.size())});
-  batch_.append({reinterpret_cast<const char*>(&header), sizeof header});
+  batch_.append({reinterpret_cast<const char*>(&row), sizeof row});
   batch_.append(row.data);
 }
 
@@ -77,10 +62,10 @@ void RowSorter::merge(const std::function<void(const Row&)>& take) {
   std::deque<ByteStream> runs;
   std::priority_queue<Key, std::vector<Key>, std::greater<>> fronts;
   const auto queue_front = [&](std::uint32_t run) {
-    const std::string_view record = runs[run].peek(sizeof(RecordHeader));
+    const std::string_view record = runs[run].peek(sizeof(Row));
     if (record.empty()) return;
-    const RecordHeader header = header_of(record);
-    fronts.push({header.id, header.number, run});
+    const Row row = row_of(record);
+    fronts.push({row.id, row.number, run});
   };
 
   for (std::uint32_t run = 0; run < count; ++run) {
@@ -90,7 +75,7 @@ void RowSorter::merge(const std::function<void(const Row&)>& take) {
   while (!fronts.empty()) {
     const std::uint32_t run = fronts.top().place;
     fronts.pop();
-    const std::size_t size = size_of(runs[run].peek(sizeof(RecordHeader)));
+    const std::size_t size = size_of(runs[run].peek(sizeof(Row)));
     take(row_of(runs[run].peek(size)));
     runs[run].skip(size);
     queue_front(run);

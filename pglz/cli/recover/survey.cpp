@@ -5,7 +5,7 @@
 namespace pglz::cli {
 namespace {
 
-constexpr std::uint64_t max_complaints_shown = 20;
+constexpr std::uint64_t max_complaints_shown = 100;
 // For pages of 1 to 32 KB, each with an alignment of 8 and of 4.
 constexpr std::size_t server_chunk_sizes[] = {204,  208,  460,  464,  972,  976,
                                               1996, 2000, 4044, 4048, 8140, max_chunk_size};
@@ -14,15 +14,20 @@ constexpr std::size_t server_chunk_sizes[] = {204,  208,  460,  464,  972,  976,
 
 void Survey::add(const Row& row) {
   sorter.add(row);
-  if (row.state == Row::State::unreadable) return;
-  bytes += row.data.size();
+  bytes += std::max<std::size_t>(row.size, row.data.size());
+  if (row.state >= Row::State::unreadable) return;
   ++rows_of_size_[row.data.size()];
   if (row.number > 0) ++later_chunks_;
 }
 
 void Survey::complain(const std::string& message, bool rows_lost) {
-  if (++complaints <= max_complaints_shown) tell(name_ + ": " + message);
+  if (++complaints <= max_complaints_shown) tell(subject + message);
   rows_lost_ = rows_lost_ || rows_lost;
+}
+
+void Survey::warn(const std::string& message) {
+  tell(message);
+  rows_lost_ = true;
 }
 
 TableFacts Survey::facts() const {

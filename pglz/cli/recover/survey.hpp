@@ -14,22 +14,25 @@ struct TableFacts {
   std::size_t cut_size = 0;
   /// Rows are lost whose chunk_id is not known.
   bool rows_lost = false;
+  std::optional<toast::ByteOrder> byte_order{};
 };
 
 class Survey final : public RowSink {
  public:
-  Survey(const Folder& folder, std::string name) : sorter(folder), name_(std::move(name)) {}
+  explicit Survey(const Folder& folder) : sorter(folder) {}
 
   void add(const Row& row) override;
   void complain(const std::string& message, bool rows_lost) override;
+  void warn(const std::string& message) override;
   [[nodiscard]] TableFacts facts() const;
 
   RowSorter sorter;
+  /// Stands before each complaint.
+  std::string subject;
   std::uint64_t bytes = 0;
   std::uint64_t complaints = 0;
 
  private:
-  std::string name_;
   std::map<std::size_t, std::uint64_t> rows_of_size_;
   std::uint64_t later_chunks_ = 0;
   bool rows_lost_ = false;
