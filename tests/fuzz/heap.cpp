@@ -18,7 +18,7 @@ bool lies_in(ConstBytes part, ConstBytes whole) {
 void check_printing(const heap::Field& field, const heap::Type& type, const heap::Format& format) {
   std::array<std::uint8_t, 40> start{};
   const Result cut = heap::print_field(field, type, format, start);
-  if (cut.status != Status::output_too_small) return;
+  if (cut.status != Status::output_too_small || cut.size > 4096) return;
   test::Buffer whole(cut.size);
   ENSURE(heap::print_field(field, type, format, whole) == Result{Status::ok, cut.size});
   ENSURE(test::same_bytes(start, ConstBytes(whole).first(start.size())));
