@@ -90,6 +90,22 @@ TEST_CASE("no shape of stream and no set of holes makes a known byte wrong") {
   CHECK(past_holes > 50);
 }
 
+TEST_CASE("a hole may end with the control byte of the longest group") {
+  Random random(17);
+  for (int round = 0; round < 1000; ++round) {
+    StreamBuilder built;
+    built.literals(80, random);
+    const std::size_t control_at = built.stream.size();
+    for (int tag = 0; tag < 8; ++tag) built.match(random.between(1, 80), random.between(18, 273));
+    extend(built, built.raw.size() + 2000, {.max_length = 9}, random);
+    LossyValue value(built.stream, built.raw.size());
+    value.chunk_size = 4 + control_at + 1;
+    value.lost = {0};
+    const Salvaged salvaged = with_pointer(value);
+    CHECK(salvaged.agrees_with(built.raw));
+  }
+}
+
 TEST_CASE("a stretch without an anchor is given apart") {
   LossyValue value = stored_text({10, 30, 40});
   const std::size_t last = value.chunk_count() - 1;
