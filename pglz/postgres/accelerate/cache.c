@@ -37,7 +37,8 @@ static int choose_for_filling(ValueCache* cache, const CacheHint* hint) {
   if (own != NULL && own->filled_at == hint->filled_at && own->holders == 0) return hint->index;
   for (int i = 0; i < MAX_CACHED_VALUES; ++i) {
     if (cache->entries[i] != NULL) continue;
-    cache->entries[i] = cached_create(cache->memory);
+    if (cache->counters == NULL) cache->counters = counters_for(cache->range_table);
+    cache->entries[i] = cached_create(cache->memory, cache->counters);
     cache->entry_count = Max(cache->entry_count, i + 1);
     return i;
   }
@@ -53,7 +54,7 @@ CachedValue* cache_acquire(ValueCache* cache, CacheHint* hint, Datum datum, bool
     cache->entries[index]->filled_at = ++cache->clock;
   } else if (!goes_on) {
     ++cache->entries[index]->read_count;
-    ++accelerate_counters.cache_hits;
+    ++cache->counters->cache_hits;
   }
   CachedValue* entry = cache->entries[index];
   entry->used_at = ++cache->clock;

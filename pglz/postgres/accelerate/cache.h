@@ -9,12 +9,16 @@
 /* Enough for the large columns of a row, even of a join. */
 enum { MAX_CACHED_VALUES = 16 };
 
-/* Start with all zeros but the first three fields. */
+/* Start with all zeros but the first four fields. */
 typedef struct ValueCache {
   MemoryContext memory;
   /* The query's tables, of which any may be null. Only their chunk scans are left open. */
   const Relation* tables;
   int table_count;
+  const List* range_table;
+
+  /* Null until the first value comes. */
+  Counters* counters;
 
   /* Whether it is between cache_start_run() and cache_end_run(). */
   bool running;

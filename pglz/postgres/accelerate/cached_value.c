@@ -7,8 +7,6 @@
 #include <access/detoast.h>
 #include <utils/memutils.h>
 
-#include "accelerate/settings.h"
-
 enum {
   /* Over a shorter distance, a seek saves less than it costs. */
   MIN_SEEK_DISTANCE = 64 * 1024,
@@ -16,11 +14,12 @@ enum {
   CHEAP_PREFIX_SIZE = 512 * 1024
 };
 
-CachedValue* cached_create(MemoryContext parent) {
+CachedValue* cached_create(MemoryContext parent, Counters* counters) {
   MemoryContext memory = AllocSetContextCreate(parent, "pglz cached value", ALLOCSET_DEFAULT_SIZES);
   MemoryContext callers = MemoryContextSwitchTo(memory);
   CachedValue* entry = palloc0(sizeof *entry);
   entry->memory = memory;
+  entry->counters = counters;
   entry->value = value_create();
   MemoryContextSwitchTo(callers);
   return entry;
@@ -65,9 +64,9 @@ void cached_fill(CachedValue* entry, Datum datum, bool has_several_readers) {
   entry->is_open = value_open(entry->value, PointerGetDatum(entry->stored));
   entry->header = entry->value->header;
 
-  ++accelerate_counters.values_decoded;
-  accelerate_counters.bytes_skipped += entry->header.raw_size;
-  accelerate_counters.chunks_skipped += chunk_count(&entry->header);
+  ++entry->counters->values_decoded;
+  entry->counters->bytes_skipped += entry->header.raw_size;
+  entry->counters->chunks_skipped += chunk_count(&entry->header);
 }
 
 static void let_server_decode(CachedValue* entry) {
@@ -155,12 +154,12 @@ void cached_update_counters(CachedValue* entry) {
   const size_t decoded =
       entry->whole != NULL ? header->raw_size : Max(entry->decoded_size, prefix_size(entry));
   const size_t bytes = Max(Min(decoded, header->raw_size), entry->counted_size);
-  accelerate_counters.bytes_decoded += bytes - entry->counted_size;
-  accelerate_counters.bytes_skipped -= bytes - entry->counted_size;
+  entry->counters->bytes_decoded += bytes - entry->counted_size;
+  entry->counters->bytes_skipped -= bytes - entry->counted_size;
   entry->counted_size = bytes;
 
   const size_t chunks = Min(entry->value->chunks_fetched, chunk_count(header));
-  accelerate_counters.chunks_fetched += chunks - entry->counted_chunks;
-  accelerate_counters.chunks_skipped -= chunks - entry->counted_chunks;
+  entry->counters->chunks_fetched += chunks - entry->counted_chunks;
+  entry->counters->chunks_skipped -= chunks - entry->counted_chunks;
   entry->counted_chunks = chunks;
 }

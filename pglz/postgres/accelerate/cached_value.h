@@ -4,6 +4,7 @@
 
 #include "value.h"
 
+#include "accelerate/settings.h"
 #include "pglz/libpglz_jsonb.h"
 
 typedef struct CachedValue {
@@ -33,6 +34,7 @@ typedef struct CachedValue {
   bool expects_whole;
 
   /* For the counters: bytes decoded, and how many bytes and chunks they have been told of. */
+  Counters* counters;
   size_t decoded_size;
   size_t counted_size;
   size_t counted_chunks;
@@ -45,7 +47,7 @@ typedef struct CachedValue {
   Oid own_toast_table;
 } CachedValue;
 
-CachedValue* cached_create(MemoryContext parent);
+CachedValue* cached_create(MemoryContext parent, Counters* counters);
 void cached_destroy(CachedValue* entry);
 
 bool cached_holds(const CachedValue* entry, Datum datum);

@@ -45,9 +45,10 @@ static void decode_deferred(ExpandedObjectHeader* object, void* result, Size siz
                                                                      size - VARHDRSZ));
   chunk_scan_close(&value->scan);
   SET_VARSIZE(result, size);
-  ++accelerate_counters.values_decoded;
-  accelerate_counters.bytes_decoded += size - VARHDRSZ;
-  accelerate_counters.chunks_fetched += value->chunks_fetched;
+  Counters* counters = counters_for(NIL); /* The user is being sent the value. */
+  ++counters->values_decoded;
+  counters->bytes_decoded += size - VARHDRSZ;
+  counters->chunks_fetched += value->chunks_fetched;
   if (decoded) return;
 
   const struct varlena* servers_copy = detoast_attr(deferred->stored);

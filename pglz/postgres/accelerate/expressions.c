@@ -6,11 +6,28 @@
 #include <catalog/pg_type.h>
 #include <executor/execExpr.h>
 #include <jit/jit.h>
+#include <nodes/makefuncs.h>
 #include <nodes/subscripting.h>
 #include <utils/lsyscache.h>
 
 #include "accelerate/jsonb_reads.h"
 #include "accelerate/site.h"
+
+/* The interpreter replaces each step's operation by the address of its code, and the server maps
+ * that back. Operations that do the same may share an address, which is harmless. But so may
+ * EEOP_LAST, which has no code, and then the real one is found by preparing a step of each kind. */
+static ExprEvalOp operation_of(ExprState* state, int index) {
+  const ExprEvalOp mapped = ExecEvalStepOp(state, &state->steps[index]);
+  if (likely(mapped != EEOP_LAST)) return mapped;
+  /* The last stays zero, which ends an expression. */
+  ExprEvalStep* steps = palloc0((EEOP_LAST + 1) * sizeof *steps);
+  for (int operation = 0; operation < EEOP_LAST; ++operation) steps[operation].opcode = operation;
+  ExecReadyInterpretedExpr(&(ExprState){.steps = steps, .steps_len = EEOP_LAST + 1});
+  int found = 0;
+  while (found < EEOP_LAST && steps[found].opcode != state->steps[index].opcode) ++found;
+  pfree(steps);
+  return found;
+}
 
 /* A subscript step has no frame, but a state, of which this has a copy. */
 typedef struct SubscriptSite {
@@ -22,10 +39,11 @@ typedef struct SubscriptSite {
 static ExecEvalSubroutine server_subscript(void) {
   static ExecEvalSubroutine fetch;
   if (fetch == NULL) {
-    SubscriptingRefState no_subscripts = {0};
+    SubscriptingRef* reference = makeNode(SubscriptingRef);
+    reference->refupperindexpr = list_make1(makeNullConst(TEXTOID, -1, InvalidOid));
+    SubscriptingRefState state = {0};
     SubscriptExecSteps steps = {0};
-    getSubscriptingRoutines(JSONBOID, NULL)
-        ->exec_setup(makeNode(SubscriptingRef), &no_subscripts, &steps);
+    getSubscriptingRoutines(JSONBOID, NULL)->exec_setup(reference, &state, &steps);
     fetch = steps.sbs_fetch;
   }
   return fetch;
@@ -67,7 +85,11 @@ static Site* patch_step(ExprEvalStep* step, ExprEvalOp operation, ValueCache* ca
   if (compat_is_function_step(operation)) {
     return patch_call(step->d.func.fcinfo_data, &step->d.func.fn_addr, cache);
   }
-  if (operation == EEOP_SBSREF_FETCH) return patch_subscript(step, cache);
+  /* These share their code in the interpreter, so any may stand for another. */
+  if (operation == EEOP_SBSREF_FETCH || operation == EEOP_SBSREF_OLD ||
+      operation == EEOP_SBSREF_ASSIGN) {
+    return patch_subscript(step, cache);
+  }
   if (operation == EEOP_IOCOERCE) return patch_call(step->d.iocoerce.fcinfo_data_out, NULL, cache);
   if (operation != EEOP_SCALARARRAYOP) return NULL;
   Site* site = patch_call(step->d.scalararrayop.fcinfo_data, &step->d.scalararrayop.fn_addr, cache);
@@ -98,7 +120,7 @@ static void join_chain(const ExprState* state, Site** sites, int last) {
  * track_functions. Those go through the address, and count nothing for a built-in function. */
 static void compile_with_sites(ExprState* state, Site* const* sites) {
   for (int i = 0; i < state->steps_len; ++i) {
-    ExprEvalOp operation = ExecEvalStepOp(state, &state->steps[i]);
+    ExprEvalOp operation = operation_of(state, i);
     if (sites != NULL && sites[i] != NULL && compat_is_function_step(operation)) {
       operation = sites[i]->function.fn_strict ? EEOP_FUNCEXPR_STRICT_FUSAGE : EEOP_FUNCEXPR_FUSAGE;
     }
@@ -113,7 +135,7 @@ void accelerate_expression(ExprState* state, ValueCache* cache, bool compile) {
   if (state == NULL || (state->flags & EEO_FLAG_INTERPRETER_INITIALIZED) == 0) return;
   Site** sites = NULL;
   for (int i = 0; i < state->steps_len; ++i) {
-    const ExprEvalOp operation = ExecEvalStepOp(state, &state->steps[i]);
+    const ExprEvalOp operation = operation_of(state, i);
     Site* site = patch_step(&state->steps[i], operation, cache);
     if (site == NULL) continue;
     if (sites == NULL) sites = palloc0(state->steps_len * sizeof(Site*));

@@ -42,6 +42,7 @@ static AcceleratedQuery* attach(EState* state) {
   query->cache.memory = state->es_query_cxt;
   query->cache.tables = state->es_relations;
   query->cache.table_count = (int)state->es_range_table_size;
+  query->cache.range_table = state->es_range_table;
   return query;
 }
 

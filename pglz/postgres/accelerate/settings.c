@@ -1,12 +1,16 @@
 #include "accelerate/settings.h"
 
+#include <miscadmin.h>
+#include <nodes/parsenodes.h>
+#include <utils/acl.h>
 #include <utils/guc.h>
+#include <utils/rls.h>
 
 enum { KILOBYTE = 1024, DEFAULT_CACHE_KILOBYTES = 32 * 1024 };
 
 bool accelerate_enabled = false;
-Counters accelerate_counters;
 
+static Counters shown_counters;
 static int cache_kilobytes = DEFAULT_CACHE_KILOBYTES;
 static char* unused_stats_value;
 
@@ -14,8 +18,25 @@ size_t cache_limit(void) {
   return (size_t)cache_kilobytes * KILOBYTE;
 }
 
+static bool may_read_all(Oid table) {
+  bool dropped = false; /* A partition that was pruned need not be locked. */
+  return pg_class_aclcheck_ext(table, GetUserId(), ACL_SELECT, &dropped) == ACLCHECK_OK &&
+         check_enable_rls(table, InvalidOid, true) != RLS_ENABLED;
+}
+
+Counters* counters_for(const List* range_table) {
+  static Counters hidden_counters;
+  /* A function that runs as its owner. */
+  if (GetUserId() != GetOuterUserId()) return &hidden_counters;
+  for (int i = 0; i < list_length(range_table); ++i) {
+    const RangeTblEntry* entry = list_nth(range_table, i);
+    if (entry->rtekind == RTE_RELATION && !may_read_all(entry->relid)) return &hidden_counters;
+  }
+  return &shown_counters;
+}
+
 static const char* show_stats(void) {
-  const Counters* totals = &accelerate_counters;
+  const Counters* totals = &shown_counters;
   return psprintf("{\"values_decoded\": " UINT64_FORMAT ", \"cache_hits\": " UINT64_FORMAT
                   ", \"bytes_decoded\": " UINT64_FORMAT ", \"bytes_skipped\": " UINT64_FORMAT
                   ", \"chunks_fetched\": " UINT64_FORMAT ", \"chunks_skipped\": " UINT64_FORMAT "}",

@@ -15,7 +15,10 @@ typedef struct Counters {
 } Counters;
 
 extern bool accelerate_enabled;
-extern Counters accelerate_counters;
+
+/* Where the work of a query on these tables is counted. That is nowhere to be seen unless the user
+ * may read all of them, since the counters would tell the sizes of hidden values. */
+Counters* counters_for(const List* range_table);
 
 /* pglz.cache_size, in bytes. */
 size_t cache_limit(void);
