@@ -68,16 +68,6 @@ configure_file(cmake/libpglz.pc.in package/libpglz.pc @ONLY)
 install(FILES "${PROJECT_BINARY_DIR}/package/libpglz.pc"
   DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")
 
-# `cpack` in the build folder makes a .deb of what a plain install gives.
 if(PROJECT_IS_TOP_LEVEL)
-  set(CPACK_GENERATOR DEB)
-  set(CPACK_PACKAGE_CONTACT "The pglz project" CACHE STRING "The maintainer of the .deb")
-  set(CPACK_STRIP_FILES ON)
-  set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
-  set(CPACK_DEBIAN_PACKAGE_SECTION libs)
-  set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-  set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
-  list(TRANSFORM optional_libraries REPLACE ".+" "lib\\0-dev" OUTPUT_VARIABLE recommended)
-  list(JOIN recommended ", " CPACK_DEBIAN_PACKAGE_RECOMMENDS)
-  include(CPack)
+  include("${CMAKE_CURRENT_LIST_DIR}/Debian.cmake")
 endif()

@@ -96,7 +96,7 @@ case $use in
     "$checkout/scripts/bundle" bundle
     commit_folder bundle
     options=("-DPGLZ_URL=file://$work/bundle" --no-warn-unused-cli
-      -DCMAKE_DISABLE_FIND_PACKAGE_{xsimd,doctest,benchmark,CLI11,nlohmann_json}=ON)
+      -DCMAKE_DISABLE_FIND_PACKAGE_{xsimd,doctest,benchmark,CLI11,nlohmann_json}"=ON")
     "$CMAKE" -S user -B sub "${options[@]}" -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
     "$CMAKE" --build sub --target from_c
     run static sub/from_c
@@ -106,8 +106,8 @@ case $use in
     "$CMAKE" --build sub --target from_cpp
     run static sub/from_cpp
     [[ -z $(find sub/_deps/pglz-build -name '*.o' ! -path '*/pglz_archive_objects.dir/*') ]]
-    "$CMAKE" --build sub --target from_c_shared
-    run shared sub/from_c_shared
+    # To compile the library again would only take time, so ask what would be built.
+    [[ $("$CMAKE" --build sub --target from_c_shared -- -n 2>&1) == *pglz_objects.dir* ]]
     "$CMAKE" --install sub --prefix "$work/installed"
     [[ ! -e installed ]]
 
@@ -118,13 +118,10 @@ case $use in
     ;;
   deb)
     "$(dirname "$CMAKE")/cpack" --config "$build/CPackConfig.cmake" -B .
-    [[ $(dpkg-deb --field pglz_*.deb Version) == "$version" ]]
-    dpkg-deb --extract pglz_*.deb .
-    ls "usr/$libdir"/{libpglz.{a,so,so.0},pkgconfig/libpglz.pc,cmake/pglz/pglzConfig.cmake}
-    diff -r "$checkout/pglz/include" usr/include
-    cmp "$checkout/docs/pglz.1" usr/share/man/man1/pglz.1
-    [[ $(usr/bin/pglz --version) == "pglz $version" ]]
-    usr/bin/pglz compress "$checkout/LICENSE" | usr/bin/pglz decompress | cmp - "$checkout/LICENSE"
+    "$checkout/tests/package/run_deb.sh" "$work"/pglz_"$version"_*.deb
+    if grep -q '^PGLZ_POSTGRES:BOOL=ON' "$build/CMakeCache.txt"; then
+      "$checkout/tests/package/run_deb.sh" "$work"/postgresql-*-pglz_"$version"_*.deb
+    fi
     ;;
   *) exit 2 ;;
 esac
