@@ -8,12 +8,10 @@ add_library(pglz_archive_objects OBJECT)
 set_target_properties(pglz_archive_objects PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 set_target_properties(pglz_objects PROPERTIES EXCLUDE_FROM_ALL ON)
 
-# Parsing these would be half of the build. A compiler cache does better without this.
+# A compiler cache does better without a precompiled header.
 if(NOT CMAKE_CXX_COMPILER_LAUNCHER)
-  foreach(objects pglz_objects pglz_archive_objects)
-    target_precompile_headers(${objects} PRIVATE
-      <algorithm> <array> <atomic> <bit> <cstring> <iterator> <optional> <span> <string_view>)
-  endforeach()
+  target_precompile_headers(pglz_objects PRIVATE precompiled.hpp)
+  target_precompile_headers(pglz_archive_objects PRIVATE precompiled.hpp)
 endif()
 
 add_library(pglz_static STATIC $<TARGET_OBJECTS:pglz_archive_objects>)

@@ -34,6 +34,7 @@ endif()
 # Adds a source that is compiled for a newer x86 than the rest. It is optimised in every build
 # type: an out-of-line copy of a shared inline function could be the one that the linker keeps, and
 # would then run on older CPUs too. The test `kernel_symbols` checks that there is none.
+# rust/build.rs reads the lines that set flags_NAME, and gives those flags to the files *_NAME.cpp.
 function(pglz_add_x86_source file instruction_set)
   if(NOT PGLZ_X86_KERNELS)
     return()
@@ -66,4 +67,9 @@ pglz_copy_sources_for_archives()
 option(PGLZ_POSTGRES "Build the PostgreSQL extension" OFF)
 if(PGLZ_POSTGRES)
   add_subdirectory(postgres)
+endif()
+
+option(PGLZ_PYTHON "Build the Python package's native module, as pip does" OFF)
+if(PGLZ_PYTHON)
+  add_subdirectory(python)
 endif()

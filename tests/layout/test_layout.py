@@ -34,7 +34,7 @@ class Layout(unittest.TestCase):
     def test_includes_point_one_way(self) -> None:
         parts = set().union(*RANKS)
         self.assertEqual({path.name for path in LIBRARY.iterdir() if path.is_dir()},
-                         parts | {"include", "cli", "postgres"})
+                         parts | {"include", "cli", "postgres", "python", "rust"})
         below: set[str] = set()
         for rank in RANKS:
             for part in rank:
@@ -47,7 +47,8 @@ class Layout(unittest.TestCase):
 
     def test_users_include_only_public_headers(self) -> None:
         private = set().union(*RANKS) | {".."}
-        for folder in (LIBRARY / "include", LIBRARY / "cli", LIBRARY / "postgres", ROOT / "bench"):
+        for folder in (LIBRARY / "include", LIBRARY / "cli", LIBRARY / "postgres",
+                       LIBRARY / "python", ROOT / "bench"):
             found = list(includes(folder))
             self.assertTrue(found)
             for path, name in found:

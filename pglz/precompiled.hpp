@@ -1,0 +1,12 @@
+// Parsing these would be half of the library's build, so CMake and the Rust crate do it only once.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <bit>
+#include <cstring>
+#include <iterator>
+#include <optional>
+#include <span>
+#include <string_view>

@@ -1,0 +1,1 @@
+pglz_add_binding_test(python)
