@@ -19,6 +19,10 @@ foreach(name allowlist cache cached_value copy deferred expressions hooks jsonb_
     plan_walk rows settings site text_reads)
   target_sources(pglz_extension PRIVATE accelerate/${name}.c)
 endforeach()
+target_sources(pglz_extension PRIVATE functions/advise.c functions/check.c functions/chunk_search.c
+  functions/compression.c functions/findings.c functions/hazard.c functions/heap_page.c
+  functions/recompress.c functions/rewrite.c functions/salvage.c functions/sample.c
+  functions/table.c)
 target_include_directories(pglz_extension PRIVATE .)
 set_target_properties(pglz_extension PROPERTIES OUTPUT_NAME pglz PREFIX "" C_STANDARD 11)
 target_include_directories(pglz_extension SYSTEM PRIVATE "${pg_includedir-server}")

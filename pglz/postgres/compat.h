@@ -9,10 +9,15 @@
 #endif
 
 #include <access/toast_internals.h>
+#include <catalog/pg_namespace.h>
 #include <executor/execExpr.h>
+#include <executor/spi.h>
 #include <fmgr.h>
+#include <miscadmin.h>
 #include <storage/bufmgr.h>
+#include <utils/acl.h>
 #include <utils/guc.h>
+#include <utils/rangetypes.h>
 #include <utils/snapshot.h>
 #if PG_VERSION_NUM >= 160000
 #include <varatt.h>
@@ -102,6 +107,30 @@ static inline const Datum* compat_jsonb_subscripts(const SubscriptingRefState* s
     Datum* subscripts;
   } Workspace;
   return ((const Workspace*)state->workspace)->subscripts;
+}
+
+static inline RangeType* compat_serialize_range(TypeCacheEntry* type, RangeBound* lower,
+                                                RangeBound* upper) {
+#if PG_VERSION_NUM >= 160000
+  return range_serialize(type, lower, upper, false, NULL);
+#else
+  return range_serialize(type, lower, upper, false);
+#endif
+}
+
+/* After SPI_commit(), which in later versions does this itself. */
+static inline void compat_start_transaction(void) {
+#if PG_VERSION_NUM < 150000
+  SPI_start_transaction();
+#endif
+}
+
+static inline bool compat_may_use_schema(Oid schema) {
+#if PG_VERSION_NUM >= 160000
+  return object_aclcheck(NamespaceRelationId, schema, GetUserId(), ACL_USAGE) == ACLCHECK_OK;
+#else
+  return pg_namespace_aclcheck(schema, GetUserId(), ACL_USAGE) == ACLCHECK_OK;
+#endif
 }
 
 #endif

@@ -34,6 +34,8 @@ ContentRule content_rule(Oid type, int32 modifier) {
     get_typlenbyvalalign(rule.element_type, &rule.element_size, &by_value, &rule.element_alignment);
     type = getBaseTypeAndTypmod(rule.element_type, &modifier);
   }
+  /* An array of C strings, which no table can have. */
+  if (rule.element_size < -1) rule.element_type = InvalidOid;
   rule.kind = kind_of(type);
   if (rule.kind == TEXT_CONTENT && modifier >= (int32)VARHDRSZ) {
     rule.max_characters = modifier - VARHDRSZ;
@@ -101,16 +103,10 @@ static void parse(void* argument) {
 }
 
 static Flaw check_by_parsing(ContentKind kind, const char* bytes, size_t size) {
-  MemoryContext scratch =
-      AllocSetContextCreate(CurrentMemoryContext, "pglz parse", ALLOCSET_DEFAULT_SIZES);
-  MemoryContext callers = MemoryContextSwitchTo(scratch);
   Parse job = {kind, bytes, size};
   const ErrorData* error = run_guarded(parse, &job);
-  MemoryContextSwitchTo(callers);
-  const Flaw flaw = {error != NULL ? psprintf("a restore would fail: %s", error->message) : NULL,
-                     NOT_KNOWN};
-  MemoryContextDelete(scratch);
-  return flaw;
+  return error != NULL ? (Flaw){psprintf("a restore would fail: %s", error->message), NOT_KNOWN}
+                       : no_flaw;
 }
 
 static bool accept_text(void* refused, const char* bytes, size_t size) {
@@ -206,4 +202,15 @@ Flaw find_flaw(StoredValue* value, const ContentRule* rule) {
   if (!value_ok(value, libpglz_toast_reader_detoast(value->reader, &datum))) return no_flaw;
   if (is_array) return check_array(value, rule, datum);
   return check_bytes(value, rule, (const char*)datum + VARHDRSZ, value->header.raw_size);
+}
+
+bool is_plainly_sound(Datum datum, const ContentRule* rule) {
+  const char* stored = DatumGetPointer(datum);
+  if (VARATT_IS_EXTERNAL(stored) || VARATT_IS_COMPRESSED(stored) ||
+      OidIsValid(rule->element_type)) {
+    return false;
+  }
+  const size_t size = VARSIZE_ANY_EXHDR(stored);
+  return rule->kind == ANY_BYTES || (rule->kind == TEXT_CONTENT && size <= rule->max_characters &&
+                                     valid_text_size(VARDATA_ANY(stored), size) == size);
 }

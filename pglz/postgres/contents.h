@@ -40,4 +40,7 @@ typedef struct Flaw {
  */
 Flaw find_flaw(StoredValue* value, const ContentRule* rule);
 
+/* A shortcut for the small values that fill most rows. False means only that it can't tell. */
+bool is_plainly_sound(Datum datum, const ContentRule* rule);
+
 #endif

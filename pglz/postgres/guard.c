@@ -6,6 +6,7 @@
 #include <miscadmin.h>
 #include <storage/condition_variable.h>
 #include <storage/lwlock.h>
+#include <utils/memutils.h>
 #include <utils/resowner.h>
 #include <utils/wait_event.h>
 
@@ -23,13 +24,12 @@ static void release_after_error(void) {
   ConditionVariableCancelSleep();
 }
 
-static ErrorData* try_work(void (*work)(void* argument), void* argument) {
+ErrorData* catch_error(void (*work)(void* argument), void* argument) {
   MemoryContext memory = CurrentMemoryContext;
   ErrorData* volatile error = NULL;
   PG_TRY();
   work(argument);
   PG_CATCH();
-  if (!blames_data(geterrcode())) PG_RE_THROW();
   MemoryContextSwitchTo(memory);
   error = CopyErrorData();
   FlushErrorState();
@@ -37,11 +37,28 @@ static ErrorData* try_work(void (*work)(void* argument), void* argument) {
   return error;
 }
 
+typedef struct Guarded {
+  void (*work)(void* argument);
+  void* argument;
+  MemoryContext memory;
+} Guarded;
+
+static void work_in_own_memory(void* argument) {
+  const Guarded* guarded = argument;
+  MemoryContext callers = MemoryContextSwitchTo(guarded->memory);
+  guarded->work(guarded->argument);
+  MemoryContextSwitchTo(callers);
+}
+
 ErrorData* run_guarded(void (*work)(void* argument), void* argument) {
   ResourceOwner outer = CurrentResourceOwner;
   ResourceOwner own = ResourceOwnerCreate(outer, "pglz guard");
   CurrentResourceOwner = own;
-  ErrorData* error = try_work(work, argument);
+  Guarded guarded = {
+      work, argument,
+      AllocSetContextCreate(CurrentMemoryContext, "pglz guard", ALLOCSET_DEFAULT_SIZES)};
+  ErrorData* error = catch_error(work_in_own_memory, &guarded);
+  if (error != NULL && !blames_data(error->sqlerrcode)) ReThrowError(error);
 
   const bool succeeded = error == NULL;
   HOLD_INTERRUPTS();
@@ -51,6 +68,7 @@ ErrorData* run_guarded(void (*work)(void* argument), void* argument) {
   ResourceOwnerRelease(own, RESOURCE_RELEASE_AFTER_LOCKS, succeeded, false);
   CurrentResourceOwner = outer;
   ResourceOwnerDelete(own);
+  MemoryContextDelete(guarded.memory);
   RESUME_INTERRUPTS();
   return error;
 }

@@ -54,9 +54,14 @@ static size_t characters_in(StoredValue* value, size_t size) {
 }
 
 Verdict judge_value(StoredValue* value, Datum datum, const ContentRule* rule) {
-  Verdict verdict = judge_header(value, datum);
+  const Verdict verdict = judge_header(value, datum);
   if (verdict.damage != NULL) return verdict;
   value->survives_read_errors = true;
+  return judge_open_value(value, rule);
+}
+
+Verdict judge_open_value(StoredValue* value, const ContentRule* rule) {
+  Verdict verdict = sound(value);
   const bool is_text = rule->kind == TEXT_CONTENT && !OidIsValid(rule->element_type);
 
   /* Damage to the stored form is the cause of bad contents, so it is the one to report. */

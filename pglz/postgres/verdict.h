@@ -21,4 +21,7 @@ typedef struct Verdict {
 Verdict judge_header(StoredValue* value, Datum datum);
 Verdict judge_value(StoredValue* value, Datum datum, const ContentRule* rule);
 
+/* What judge_value() does once the header has passed. It leaves `survives_read_errors` as it is. */
+Verdict judge_open_value(StoredValue* value, const ContentRule* rule);
+
 #endif

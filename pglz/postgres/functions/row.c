@@ -3,6 +3,7 @@
 #include <access/htup_details.h>
 #include <funcapi.h>
 #include <utils/builtins.h>
+#include <utils/tuplestore.h>
 
 void row_add(Row* row, bool known, Datum value) {
   Assert(row->count < MAX_ROW_COLUMNS);
@@ -18,11 +19,40 @@ void row_add_text(Row* row, const char* phrase) {
   row_add(row, phrase != NULL, phrase != NULL ? CStringGetTextDatum(phrase) : 0);
 }
 
-Datum row_finish(Row* row, FunctionCallInfo fcinfo) {
+static TupleDesc declared_columns(FunctionCallInfo fcinfo) {
   TupleDesc columns = NULL;
-  if (get_call_result_type(fcinfo, NULL, &columns) != TYPEFUNC_COMPOSITE ||
-      columns->natts != row->count) {
-    elog(ERROR, "the function is declared with the wrong columns");
+  if (get_call_result_type(fcinfo, NULL, &columns) != TYPEFUNC_COMPOSITE) {
+    elog(ERROR, "the function is declared without columns");
   }
+  return columns;
+}
+
+static void require_columns(const Row* row, TupleDesc columns) {
+  if (columns->natts != row->count) elog(ERROR, "the function is declared with the wrong columns");
+}
+
+Datum row_finish(Row* row, FunctionCallInfo fcinfo) {
+  TupleDesc columns = declared_columns(fcinfo);
+  require_columns(row, columns);
   return HeapTupleGetDatum(heap_form_tuple(BlessTupleDesc(columns), row->values, row->nulls));
+}
+
+ReturnSetInfo* row_set_begin(FunctionCallInfo fcinfo) {
+  ReturnSetInfo* set = (ReturnSetInfo*)fcinfo->resultinfo;
+  if (set == NULL || !IsA(set, ReturnSetInfo) || (set->allowedModes & SFRM_Materialize) == 0) {
+    ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+            errmsg("the function returns a set, which can't be used here"));
+  }
+  MemoryContext callers = MemoryContextSwitchTo(set->econtext->ecxt_per_query_memory);
+  const bool scrolls = (set->allowedModes & SFRM_Materialize_Random) != 0;
+  set->returnMode = SFRM_Materialize;
+  set->setDesc = declared_columns(fcinfo);
+  set->setResult = tuplestore_begin_heap(scrolls, false, work_mem);
+  MemoryContextSwitchTo(callers);
+  return set;
+}
+
+void row_set_add(ReturnSetInfo* set, Row* row) {
+  require_columns(row, set->setDesc);
+  tuplestore_putvalues(set->setResult, set->setDesc, row->values, row->nulls);
 }

@@ -4,6 +4,8 @@
 
 #include "compat.h"
 
+#include <nodes/execnodes.h>
+
 enum { MAX_ROW_COLUMNS = 16 };
 
 /* Start with all zeros. */
@@ -20,5 +22,9 @@ void row_add_integer(Row* row, bool known, size_t number);
 void row_add_text(Row* row, const char* phrase);
 
 Datum row_finish(Row* row, FunctionCallInfo fcinfo);
+
+/* For a function that returns a set. The rows go to disk when they outgrow work_mem. */
+ReturnSetInfo* row_set_begin(FunctionCallInfo fcinfo);
+void row_set_add(ReturnSetInfo* set, Row* row);
 
 #endif

@@ -64,3 +64,22 @@ Oid stored_argument_type(FunctionCallInfo fcinfo) {
   }
   return type;
 }
+
+/* The argument as it was written: a domain reaches the function relabelled as its base type. */
+static const Node* written_argument(FunctionCallInfo fcinfo) {
+  const Node* call = fcinfo->flinfo->fn_expr;
+  if (!IsA(call, FuncExpr)) return NULL;
+  const Node* argument = linitial(((const FuncExpr*)call)->args);
+  while (IsA(argument, RelabelType) &&
+         ((const RelabelType*)argument)->relabelformat == COERCE_IMPLICIT_CAST) {
+    argument = (const Node*)((const RelabelType*)argument)->arg;
+  }
+  return argument;
+}
+
+ContentRule stored_argument_rule(FunctionCallInfo fcinfo) {
+  const Oid type = stored_argument_type(fcinfo);
+  const Node* argument = written_argument(fcinfo);
+  return argument != NULL ? content_rule(exprType(argument), exprTypmod(argument))
+                          : content_rule(type, -1);
+}

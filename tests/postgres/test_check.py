@@ -1,0 +1,378 @@
+"""pglz_check and pglz_salvage, on damaged tables and files."""
+
+import os
+import random
+import re
+import struct
+import unittest
+
+from sessions import (HOSTILE_COLUMN, HOSTILE_PATH, HOSTILE_TABLE, PAGE, QUIET, InDatabase, has_lz4,
+                      standby)
+from support import file_of, psql
+
+CHUNKS = "toast_table('t')"
+INDEX = f"(SELECT indexrelid FROM pg_index WHERE indrelid = {CHUNKS})"
+TWENTY = """CREATE TABLE t (id integer, v text);
+            INSERT INTO t SELECT id, words(30000 + id) FROM generate_series(1, 20) id;"""
+FAULTS = "SELECT fault, count(*) FROM pglz_check('t') GROUP BY 1 ORDER BY 1;"
+BAD_IDS = "SELECT id FROM pglz_check('t') JOIN t ON ctid = row_ctid ORDER BY 1;"
+REFUSED_IDS = f"""{QUIET} SELECT id FROM t WHERE
+                  outcome(format('SELECT md5(v) FROM t WHERE id = %s', id)) <> 'no error' ORDER BY 1"""
+# A row that is changed within its page would otherwise be hidden behind the page's checksum.
+NO_CHECKSUMS = QUIET + "SET ignore_checksum_failure = on;"
+
+
+class Values(InDatabase):
+    def test_sound_tables(self) -> None:
+        self.assertEqual(self.sql("""
+            CALL make_forms('éü✓');
+            ALTER TABLE forms ADD gone text DEFAULT 'x', ADD n numeric, ADD a text[], ADD j jsonb;
+            UPDATE forms SET n = length(t), a = ARRAY[t, NULL], j = to_jsonb(t) WHERE length(t) < 999;
+            ALTER TABLE forms DROP gone, ADD later text DEFAULT 'y';
+            CREATE MATERIALIZED VIEW copied AS TABLE forms;
+            CREATE TEMPORARY TABLE mine AS TABLE forms;
+            CREATE TABLE no_columns (); INSERT INTO no_columns DEFAULT VALUES; ANALYZE forms;
+            SELECT count(DISTINCT oid) > 60, count(fault)
+            FROM (SELECT oid FROM pg_class WHERE relkind IN ('r', 'm') OFFSET 0) tables
+            LEFT JOIN pglz_check(oid) ON true"""), ["t|0"])
+
+    def test_each_kind_of_fault(self) -> None:
+        self.sql(TWENTY)
+        ids = self.value_ids("t")
+        self.lose("t", ids[1], "0, 3, 4")
+        self.lose("t", ids[2], "SELECT generate_series(0, 99)")
+        self.change_chunks("t", f"""
+            UPDATE %1$s SET chunk_data = substr(chunk_data, 2) WHERE (chunk_id, chunk_seq) = ({ids[3]}, 2);
+            UPDATE %1$s SET chunk_data = set_byte(chunk_data, 4, 1) WHERE (chunk_id, chunk_seq) = ({ids[4]}, 0);
+            INSERT INTO %1$s VALUES ({ids[5]}, 99, 'x')""")
+        count, = self.sql("SELECT (pglz_inspect(v)).chunks FROM t WHERE id = 3")
+        everything = ",".join(map(str, range(int(count))))
+        self.assertEqual(self.sql("""SELECT relation, row_ctid, column_name, value_id, fault,
+                                     missing_chunks FROM pglz_check('t') ORDER BY 2"""),
+                         [f"t|(0,2)|v|{ids[1]}|missing chunks|{{0,3,4}}",
+                          f"t|(0,3)|v|{ids[2]}|missing chunks|{{{everything}}}",
+                          f"t|(0,4)|v|{ids[3]}|damaged value|",
+                          f"t|(0,5)|v|{ids[4]}|damaged value|",
+                          f"t|(0,6)|v|{ids[5]}|damaged value|"])
+        self.assertEqual(self.sql(BAD_IDS), self.sql(REFUSED_IDS))
+        self.assertEqual(self.sql("BEGIN; DELETE FROM t WHERE id < 6;" + BAD_IDS), ["6"])
+
+    def test_contents_of_every_column(self) -> None:
+        self.assertEqual(self.sql(r"""
+            CREATE DOMAIN document AS jsonb;
+            CREATE TABLE t (b bytea, v text, j json, d document);
+            INSERT INTO t VALUES ('\xff', 'fine', '{}', '{}'),
+              ('\xff', '\xff'::bytea::text, '{'::bytea::json, '\x05000020'::bytea::jsonb),
+              (NULL, (words(30000)::bytea || '\xc3'::bytea)::text, NULL, NULL);
+            SELECT row_ctid, column_name, value_id IS NULL, fault FROM pglz_check('t') ORDER BY 1, 2"""),
+            ["(0,2)|d|t|damaged value", "(0,2)|j|t|damaged value", "(0,2)|v|t|damaged value",
+             "(0,3)|v|f|damaged value"])
+
+    def test_partitions_and_children(self) -> None:
+        self.sql("""
+            CREATE TABLE t (id integer, v text) PARTITION BY RANGE (id);
+            CREATE TABLE low PARTITION OF t FOR VALUES FROM (0) TO (10) PARTITION BY LIST (id);
+            CREATE TABLE lowest PARTITION OF low DEFAULT;
+            CREATE TABLE high (gone text, v text, id integer); ALTER TABLE high DROP gone;
+            ALTER TABLE t ATTACH PARTITION high FOR VALUES FROM (10) TO (20);
+            CREATE FOREIGN DATA WRAPPER nothing; CREATE SERVER nowhere FOREIGN DATA WRAPPER nothing;
+            INSERT INTO t SELECT id, words(30000) FROM generate_series(8, 11) id;
+            CREATE FOREIGN TABLE far PARTITION OF t DEFAULT SERVER nowhere;
+            CREATE TABLE parent (v text); CREATE TABLE child (own text) INHERITS (parent);
+            INSERT INTO child VALUES (words(30000), words(30000));
+            GRANT SELECT ON t, parent TO visitor""")
+        for table in ("lowest", "high"):
+            self.lose(table, self.value_ids(table)[1])
+        self.change_chunks("child", "DELETE FROM %s WHERE chunk_seq = 1")
+        check = "SELECT relation, row_ctid, column_name FROM pglz_check('{}') ORDER BY 1, 3;".format
+        for role in ("postgres", "visitor"):
+            self.assertEqual(self.sql(f"SET ROLE {role};" + check("t")), [
+                "WARNING:  skipping \"far\": this session can't read its files",
+                "lowest|(0,2)|v", "high|(0,2)|v"])
+        self.assertEqual(self.sql(check("parent")), ["child|(0,1)|own", "child|(0,1)|v"])
+        self.assertEqual(self.sql("SET ROLE visitor;" + check("parent")), [
+            'WARNING:  skipping column "own" of "child": permission denied', "child|(0,1)|v"])
+
+    def test_privileges_and_row_security(self) -> None:
+        self.sql("""CREATE SCHEMA closed; CREATE TABLE closed.t (v text);
+                    GRANT SELECT ON closed.t TO visitor;
+                    CREATE TABLE t (id integer, v text, secret text);
+                    INSERT INTO t SELECT id, words(30000), words(30000) FROM generate_series(1, 2) id""")
+        self.change_chunks("t", "DELETE FROM %s WHERE chunk_seq = 1")
+        check = """SET ROLE visitor; SELECT relation, row_ctid, column_name, missing_chunks
+                   FROM pglz_check('t') ORDER BY 2, 3;"""
+        self.assertIn("permission denied for table t", self.error(check))
+        hidden, = self.sql("SELECT 'closed.t'::regclass::oid")
+        self.assertIn("permission denied for schema closed",
+                      self.error(f"SET ROLE visitor; SELECT pglz_check({hidden})"))
+        skipped = 'WARNING:  skipping column "secret" of "t": permission denied'
+        self.assertEqual(self.sql("GRANT SELECT (v) ON t TO visitor;" + check),
+                         [skipped, "||v|{1}", "||v|{1}"])
+        self.assertEqual(self.sql("GRANT SELECT (ctid, tableoid) ON t TO visitor;" + check),
+                         [skipped, "t|(0,1)|v|{1}", "t|(0,2)|v|{1}"])
+        self.assertEqual(self.sql("""GRANT SELECT ON t TO visitor; CREATE POLICY p ON t USING (id = 2);
+                                     ALTER TABLE t ENABLE ROW LEVEL SECURITY;""" + check),
+                         ['WARNING:  skipping any rows of "t" that row security hides',
+                          "t|(0,2)|secret|{1}", "t|(0,2)|v|{1}"])
+        self.assertIn("row-level security", self.error("SET row_security = off;" + check))
+        self.assertEqual(self.sql(FAULTS), ["missing chunks|4"])
+
+    def test_hostile_names(self) -> None:
+        self.sql(f"""CREATE SCHEMA "s""; --"; GRANT USAGE ON SCHEMA "s""; --" TO visitor;
+                     CREATE ACCESS METHOD also_heap TYPE TABLE HANDLER heap_tableam_handler;
+                     CREATE TABLE {HOSTILE_TABLE} ({HOSTILE_COLUMN} text) USING also_heap;
+                     INSERT INTO {HOSTILE_TABLE} VALUES (words(30000));
+                     GRANT SELECT ({HOSTILE_COLUMN}) ON {HOSTILE_TABLE} TO visitor""")
+        self.change_chunks(HOSTILE_TABLE, "DELETE FROM %s WHERE chunk_seq = 1")
+        check = f"SELECT quote_ident(column_name) FROM pglz_check($t${HOSTILE_TABLE}$t$);"
+        self.assertEqual(self.sql(f"{HOSTILE_PATH} {check} SET ROLE visitor; {check}"),
+                         [HOSTILE_COLUMN] * 2)
+
+    def test_wrong_arguments(self) -> None:
+        for argument, message in [("NULL", "must not be null"), ("'pg_roles'", "is not a table"),
+                                  ("'pg_class_oid_index'", "is not a table"), ("7", "OID 7")]:
+            for function in ("pglz_check", "pglz_advise"):
+                self.assertIn(message, self.error(f"SELECT {function}({argument})"))
+
+    def test_cancel(self) -> None:
+        """The request comes after the table is open, and must not be taken for damage."""
+        self.sql(TWENTY + """GRANT SELECT ON t TO visitor; ALTER TABLE t ENABLE ROW LEVEL SECURITY;
+            CREATE FUNCTION cancel(id integer) RETURNS boolean SECURITY DEFINER
+            RETURN id < 20 OR pg_cancel_backend(pg_backend_pid());
+            CREATE POLICY p ON t USING (cancel(id));
+            CREATE SEQUENCE unnoticed""")
+        for call in ["pglz_check(CASE WHEN cancel(20) THEN 't'::regclass END)",
+                     "pglz_advise(CASE WHEN cancel(20) THEN 't'::regclass END)",
+                     "pglz_salvage(CASE WHEN cancel(20) THEN v END)"]:
+            self.assertIn("canceling", self.error(f"SELECT nextval('unnoticed') FROM t, {call}"))
+        self.assertEqual(self.sql("SELECT is_called FROM unnoticed"), ["f"])
+        self.assertIn("canceling", self.error("SET ROLE visitor;" + FAULTS))
+
+
+class Files(InDatabase):
+    def test_pages_of_the_table(self) -> None:
+        self.sql("""CREATE TABLE t (id integer, v text);
+                    INSERT INTO t SELECT id, words(900) FROM generate_series(1, 40) id;
+                    INSERT INTO t VALUES (41, words(30000))""")
+        self.lose("t", self.value_ids("t")[0])
+        last, = self.sql("SELECT ctid FROM t WHERE id = 41")
+        self.copy()
+        self.overwrite("'t'", 0)
+        self.overwrite("'t'", 2 * PAGE)
+        self.error("SELECT count(*) FROM t")
+        self.assertEqual(self.sql(QUIET + "SELECT row_ctid, fault FROM pglz_check('t') ORDER BY 1"),
+                         ["(0,0)|unreadable page", "(2,0)|unreadable page", f"{last}|missing chunks"])
+        file_of("'t'", self.database).unlink()
+        self.assertEqual(self.sql(FAULTS), ["unreadable page|1"])
+
+    def test_rows_that_would_crash_a_scan(self) -> None:
+        self.sql(TWENTY)
+        self.copy()
+        page = file_of("'t'", self.database).read_bytes()
+        rows = [word & 0x7fff for word in struct.unpack_from("=20I", page, 24)]
+        self.overwrite("'t'", 24, struct.pack("=I", 8184 | 1 << 15 | 900 << 17))
+        self.overwrite("'t'", rows[1] + 22, b"\xf8")  # Where the fields start.
+        self.overwrite("'t'", rows[2] + 28, struct.pack("=I", 1 << 30))  # The value's length.
+        self.overwrite("'t'", rows[3] + 29, b"\x01")  # A pointer into memory.
+        # Deleted by a group of transactions that never was.
+        self.overwrite("'t'", rows[4] + 4, struct.pack("=I", 900000))
+        self.overwrite("'t'", rows[4] + 20, struct.pack("=H", 0x1106))
+        self.overwrite("'t'", rows[5] + 42, struct.pack("=I", 7))  # The pointer's table.
+        self.assertEqual(
+            self.sql(NO_CHECKSUMS + "SELECT row_ctid, column_name, fault FROM pglz_check('t') ORDER BY 1"),
+            ["(0,1)||damaged row", "(0,2)||damaged row", "(0,3)|v|damaged row", "(0,4)|v|damaged row",
+             "(0,5)||damaged row", "(0,6)|v|damaged value"])
+
+    def test_random_bytes_in_rows(self) -> None:
+        """The rows' headers are spared, since a server with assertions stops at odd flags."""
+        self.sql("""CREATE TABLE t AS SELECT words(id % 50) AS a, id, ARRAY[id] AS b, to_jsonb(id) AS c,
+                      repeat('ab', 2000) AS d, CASE WHEN id % 99 = 0 THEN words(9000) END AS e
+                    FROM generate_series(1, 3000) id""")
+        self.copy()
+        path = file_of("'t'", self.database)
+        data = bytearray(path.read_bytes())
+        choose = random.Random(1)
+        for page in range(0, len(data), PAGE):
+            lower, = struct.unpack_from("=H", data, page + 12)
+            for word in struct.unpack_from(f"={(lower - 24) // 4}I", data, page + 24):
+                data[page + (word & 0x7fff) + choose.randrange(24, word >> 17)] = choose.randrange(256)
+        path.write_bytes(data)
+        faults = dict(line.split("|") for line in self.sql(NO_CHECKSUMS + FAULTS))
+        self.assertGreater(int(faults["damaged row"]), 50)
+        self.assertGreater(int(faults["damaged value"]), 500)
+
+    def test_pages_of_the_toast_table(self) -> None:
+        self.sql(TWENTY)
+        chunks, = self.sql(f"SELECT {CHUNKS}")
+        expected = self.sql(f"""
+            SELECT chunk_id, array_agg(chunk_seq ORDER BY chunk_seq) FROM {chunks}
+            WHERE (ctid::text::point)[0] IN (3, 9) OR ctid >= '(20,0)' GROUP BY 1 ORDER BY 1""")
+        self.assertTrue(3 < len(expected) < 20)
+        self.copy()
+        self.overwrite(CHUNKS, 3 * PAGE)
+        self.overwrite(CHUNKS, 9 * PAGE, bytes(PAGE))
+        os.truncate(file_of(CHUNKS, self.database), 20 * PAGE)
+        query = QUIET + "SELECT value_id, missing_chunks FROM pglz_check('t') ORDER BY 1"
+        self.assertEqual(self.sql(query), expected)
+        self.assertEqual(self.sql(QUIET + BAD_IDS), self.sql(REFUSED_IDS))
+
+    def test_lost_toast_table(self) -> None:
+        self.sql(TWENTY)
+        self.copy()
+        file_of(CHUNKS, self.database).unlink()
+        self.assertEqual(self.sql(FAULTS), ["missing chunks|20"])
+
+    def test_index_is_told_from_lost_data(self) -> None:
+        self.sql(TWENTY)
+        ids = self.value_ids("t")
+        self.lose("t", ids[0])
+        self.change_chunks("t", f"""UPDATE %s SET chunk_data = set_byte(chunk_data, 4, 1)
+                                    WHERE chunk_id = {ids[1]} AND chunk_seq = 0""")
+        original = self.database
+        for damage in (lambda: self.overwrite(INDEX, PAGE), lambda: self.overwrite(INDEX, 0, bytes(PAGE)),
+                       lambda: file_of(INDEX, self.database).unlink()):
+            self.database = original
+            self.copy()
+            damage()
+            lost = ["damaged value|1", "missing chunks|1"]
+            self.assertEqual(self.sql(QUIET + FAULTS), ["damaged index|18", *lost])
+            cure, = self.sql(QUIET + """SELECT DISTINCT substring(detail FROM 'REINDEX .*')
+                                        FROM pglz_check('t') WHERE fault = 'damaged index'""")
+            self.assertEqual(self.sql(f"{cure}; {FAULTS}"), lost)
+
+    def test_index_that_lacks_entries(self) -> None:
+        """The server reports a missing chunk for both, and no page is unreadable."""
+        self.sql(TWENTY)
+        self.copy()
+        stale = file_of(INDEX, self.database).read_bytes()
+        self.sql("INSERT INTO t SELECT id, words(30000) FROM generate_series(21, 22) id")
+        self.lose("t", self.value_ids("t")[-1])
+        self.copy()
+        file_of(INDEX, self.database).write_bytes(stale)
+        self.assertEqual(self.sql(REFUSED_IDS), ["21", "22"])
+        self.assertEqual(self.sql("SELECT row_ctid, fault, missing_chunks FROM pglz_check('t') ORDER BY 1"),
+                         ["(0,21)|damaged index|", "(0,22)|missing chunks|{1}"])
+        self.assertEqual(self.sql("REINDEX TABLE t;" + BAD_IDS), ["22"])
+
+    def test_standby(self) -> None:
+        self.sql(TWENTY + "CREATE UNLOGGED TABLE fleeting AS TABLE t")
+        self.lose("t", self.value_ids("t")[0])
+        self.copy()
+        self.overwrite(INDEX, PAGE)
+        with standby() as place:
+            there = f"{place} dbname={self.database}"
+            self.assertEqual(psql(QUIET + "SELECT pg_is_in_recovery();" + FAULTS, there).split("\n"),
+                             ["t", "damaged index|19", "missing chunks|1", ""])
+            self.assertIn("skipping", psql("SELECT pglz_check('fleeting')", there))
+            self.assertIn("read-only", psql("CALL pglz_recompress('t', 'v', 'best')", there, False))
+
+    def test_memory(self) -> None:
+        """A value of 80 MB, and so many bad ones that they take several scans of the TOAST table."""
+        self.sql("""CREATE TABLE t (v text) WITH (toast_tuple_target = 128);
+                    INSERT INTO t SELECT repeat('a', 20000) FROM generate_series(1, 15000)""")
+        self.sql("CALL change_chunks('t', 'DELETE FROM %s'); VACUUM t")
+        self.sql("INSERT INTO t VALUES (pglz_compress(repeat(words(1000), 80000), 'fast'))")
+        self.assertEqual(self.within_memory(8000, FAULTS), "missing chunks|15000")
+
+    def test_memory_for_unreadable_chunks(self) -> None:
+        self.sql("""CREATE TABLE t (v text); ALTER TABLE t ALTER v SET STORAGE EXTERNAL;
+                    INSERT INTO t VALUES (repeat('a', 4000000))""")
+        self.copy()
+        file_of(CHUNKS, self.database).unlink()
+        self.assertEqual(self.within_memory(20000, "SELECT unknown FROM t, pglz_salvage(v);"),
+                         "{[0,4000000)}")
+
+    def within_memory(self, kilobytes: int, query: str) -> str:
+        peak = r"SELECT substring(pg_read_file('/proc/self/status') FROM 'VmPeak:\s*(\d+)');"
+        before, result, after = self.sql(f"""SET maintenance_work_mem = '1MB'; SET work_mem = '64kB';
+            SET jit = off; SELECT pglz_check('forms'); {peak} {query} {peak}""")
+        self.assertLess(int(after) - int(before), kilobytes)
+        return result
+
+
+class Salvage(InDatabase):
+    def salvaged(self, original: bytes, where: str = "true") -> tuple[int, int]:
+        """Checks every byte, and returns how many are unknown and how many suspect."""
+        line, = self.sql(f"""{QUIET} SELECT encode(bytes, 'hex'), unknown, suspect
+                             FROM t, pglz_salvage(v) WHERE {where}""")
+        digits, *ranges = line.split("|")
+        saved, expected = bytearray.fromhex(digits), bytearray(original)
+        unknown, suspect = ([(int(a), int(b)) for a, b in re.findall(r"(\d+),(\d+)", text)]
+                            for text in ranges)
+        for begin, end in unknown:
+            expected[begin:end] = bytes(end - begin)
+        for begin, end in suspect:
+            expected[begin:end] = saved[begin:end]
+        self.assertTrue(saved == expected)
+        return sum(b - a for a, b in unknown), sum(b - a for a, b in suspect)
+
+    def store(self, column: str = "v text", change: str = "") -> bytes:
+        self.sql(f"""{QUIET} DROP TABLE IF EXISTS t; CREATE TABLE t ({column}); {change};
+                     INSERT INTO t SELECT string_agg(i || ' ' || words(i % 40 + 1) || md5(i::text), '')
+                     FROM generate_series(1, 4000) i""")
+        return self.sql("SELECT v FROM t")[0].encode()
+
+    def test_sound_values(self) -> None:
+        self.assertEqual(self.sql("""CALL make_forms('éü✓');
+            SELECT DISTINCT bytes = b, unknown, suspect, damage FROM forms, pglz_salvage(t)"""),
+            ["t|{}|{}|"])
+
+    def test_lost_chunks(self) -> None:
+        for chunks in ("0", "20, 21"):
+            text = self.store()
+            self.lose("t", self.value_ids("t")[0], chunks)
+            unknown, suspect = self.salvaged(text)
+            self.assertTrue(0 < unknown < len(text) * 0.6 and suspect == 0, (unknown, len(text)))
+        self.assertIn("missing", self.sql("SELECT damage FROM t, pglz_salvage(v)")[0])
+
+    def test_uncompressed(self) -> None:
+        text = self.store(change="ALTER TABLE t ALTER v SET STORAGE EXTERNAL")
+        self.lose("t", self.value_ids("t")[0], "1, 5")
+        self.assertEqual(self.salvaged(text), (2 * 1996, 0))
+
+    def test_lz4(self) -> None:
+        if not has_lz4():
+            self.skipTest("the server lacks lz4")
+        text = self.store("v text COMPRESSION lz4")
+        self.lose("t", self.value_ids("t")[0], "20")
+        self.assertLess(self.salvaged(text)[0], len(text) - 19 * 1996)
+
+    def test_unreadable_page(self) -> None:
+        text = self.store(change="ALTER TABLE t ALTER v SET STORAGE EXTERNAL")
+        self.copy()
+        self.overwrite(CHUNKS, 5 * PAGE)
+        self.assertEqual(self.salvaged(text), (4 * 1996, 0))
+
+    def test_damaged_stream(self) -> None:
+        text = self.store()
+        self.change_chunks("t", """UPDATE %s SET chunk_data = decode(repeat('ff', 1996), 'hex')
+                                   WHERE chunk_seq = 9""")
+        self.assertGreater(self.salvaged(text)[1], 0)
+
+    def test_damaged_header(self) -> None:
+        self.assertEqual(self.sql("""SELECT bytes IS NULL, unknown IS NULL, damage IS NULL
+                                     FROM pglz_salvage(inline(word(1000000) || 'abc'))"""), ["t|t|f"])
+
+    def test_too_many_ranges(self) -> None:
+        """Each record copies its letters from the one before. Ranges are joined, and none is lost."""
+        self.sql("""CREATE TABLE t AS SELECT pglz_compress(string_agg(int4send(hashint4(i)) ||
+                      'abcdefghijkl'::bytea, ''), 'postgres') AS v FROM generate_series(1, 1200000) i""")
+        self.lose("t", self.value_ids("t")[0], "0")
+        self.assertEqual(self.sql("""
+            SELECT (SELECT count(*) FROM unnest(unknown)) <= 2 ^ 20, unknown @> 8, get_byte(bytes, 19199992),
+              unknown @> 19199992, length(bytes) FROM t, pglz_salvage(v)"""), ["t|t|0|t|19200000"])
+
+    def test_dropped_columns_stay_hidden(self) -> None:
+        self.sql("""CREATE TABLE t AS SELECT 'shown' AS v, 'secret' AS gone;
+                    ALTER TABLE t DROP gone; GRANT SELECT ON t TO visitor;
+                    CREATE DOMAIN rows AS t[]; CREATE DOMAIN word AS text""")
+        for value in ("t", "ARRAY[t]", "ARRAY[t]::rows", "ROW(t)"):
+            self.assertIn("only a superuser",
+                          self.error(f"SET ROLE visitor; SELECT pglz_salvage({value}) FROM t"))
+        self.assertEqual(self.sql("""SET ROLE visitor;
+            SELECT bytes::text, (pglz_salvage(ARRAY[v::word])).unknown FROM t, pglz_salvage(v::word)"""),
+            ["shown|{}"])
+
+
+if __name__ == "__main__":
+    unittest.main()
