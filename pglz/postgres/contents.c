@@ -43,7 +43,18 @@ ContentRule content_rule(Oid type, int32 modifier) {
   return rule;
 }
 
+/* Most strings of a jsonb value are so short that calling the server costs more than the check. */
+static bool is_short_ascii(const char* bytes, size_t size) {
+  enum { SHORT_TEXT = 64 };
+  if (size > SHORT_TEXT) return false;
+  unsigned bits = 0;
+  /* Taking 1 from a zero byte sets its high bit too. */
+  for (size_t i = 0; i < size; ++i) bits |= (uint8)bytes[i] | (uint8)(bytes[i] - 1);
+  return !IS_HIGHBIT_SET(bits);
+}
+
 static size_t valid_text_size(const char* bytes, size_t size) {
+  if (is_short_ascii(bytes, size)) return size;
   return pg_encoding_verifymbstr(GetDatabaseEncoding(), bytes, (int)size);
 }
 

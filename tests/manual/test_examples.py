@@ -70,7 +70,7 @@ class Command(unittest.TestCase):
 
 class Sql(unittest.TestCase):
     def test_compressing_and_checking(self) -> None:
-        compressing, checking = examples("postgresql.md", "sql")
+        compressing, checking, _undoing = examples("postgresql.md", "sql")
         insert, update = compressing.splitlines()
         size = "SELECT pg_column_size(body) FROM documents;"
         fast, best, intact = psql(f"""

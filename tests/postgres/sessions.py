@@ -4,6 +4,7 @@ import contextlib
 import functools
 import itertools
 import os
+import re
 import subprocess
 import time
 import unittest
@@ -30,6 +31,11 @@ HOSTILE_TABLE = '"s""; --"."t %s\'; DROP TABLE x; é"'
 HOSTILE_COLUMN = '"c"" = 1, $1 %n --"'
 
 numbers = itertools.count()
+
+
+def sql_examples(page: str) -> list[str]:
+    text = (Path(__file__).resolve().parents[2] / "docs" / page).read_text("utf-8")
+    return re.findall("^```sql\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
 
 
 def wait_until(query: str, database: str) -> None:

@@ -194,7 +194,7 @@ class Files(InDatabase):
         choose = random.Random(1)
         for page in range(0, len(data), PAGE):
             lower, = struct.unpack_from("=H", data, page + 12)
-            for word in struct.unpack_from(f"={(lower - 24) // 4}I", data, page + 24):
+            for word in struct.unpack_from(f"={max(lower - 24, 0) // 4}I", data, page + 24):
                 data[page + (word & 0x7fff) + choose.randrange(24, word >> 17)] = choose.randrange(256)
         path.write_bytes(data)
         faults = dict(line.split("|") for line in self.sql(NO_CHECKSUMS + FAULTS))

@@ -5,7 +5,7 @@ import subprocess
 import unittest
 
 from sessions import (HOSTILE_COLUMN, HOSTILE_PATH, HOSTILE_TABLE, QUIET, InDatabase, Session,
-                      has_lz4, wait_until)
+                      has_lz4, sql_examples, wait_until)
 from support import psql
 
 CALL = "CALL pglz_recompress('t', 'v', 'best');"
@@ -42,8 +42,11 @@ class Recompress(InDatabase):
                   "varchar(20)[]": "string_to_array(w, ' ')", "short": "w", "short[]": "ARRAY[w]",
                   "integer[]": "(SELECT array_agg(hashint4(i) & 63) FROM generate_series(1, 3000) i)",
                   "pair": "ROW(1, w)::pair", "varbit": "('x' || encode(w::bytea, 'hex'))::varbit"}
+        if self.sql("SELECT outcome('SELECT xmlelement(name a)')") != ["no error"]:
+            del values["xml"]
         columns = [f"c{number}" for number in range(len(values))]
         self.sql(f"""
+            DROP CAST (text AS bytea);
             CREATE DOMAIN short AS varchar(20000) NOT NULL CHECK (length(VALUE) > 5);
             CREATE TYPE pair AS (n integer, w text);
             CREATE TABLE t ({", ".join(f"{c} {t}" for c, t in zip(columns, values))});
@@ -58,6 +61,11 @@ class Recompress(InDatabase):
         version = "SELECT ctid, xmin, xmax FROM t;"
         first, second = self.sql(QUIET + version + calls + version)
         self.assertEqual(first, second)
+
+        undo = sql_examples("postgresql.md")[-1].replace("documents", "t")
+        self.sql("".join(undo.replace("body", column).replace("::text", f"::{kind}")
+                         for column, kind in zip(columns, values)))
+        self.assertEqual((self.sql(sizes), self.sql("TABLE t")), (before, contents))
 
     def test_second_run_writes_nothing(self) -> None:
         self.sql(f"""{QUIET} CALL make_forms('012'); ALTER TABLE forms RENAME TO t;

@@ -167,7 +167,9 @@ static void report(ReturnSetInfo* results, const Sweep* sweep, const Wanted* wan
   }
   const char* damage = damage_without_index(wanted, sweep->page);
   const char* detail =
-      damage != NULL ? damage : psprintf("the value is intact; REINDEX TABLE %s%s", table, aside);
+      damage != NULL
+          ? damage
+          : psprintf("the value is intact in its TOAST table%s; REINDEX TABLE %s", aside, table);
   report_finding(results, &wanted->place, damage != NULL ? DAMAGED_VALUE : DAMAGED_INDEX, detail,
                  0);
 }
