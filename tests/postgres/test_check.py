@@ -6,8 +6,8 @@ import re
 import struct
 import unittest
 
-from sessions import (HOSTILE_COLUMN, HOSTILE_PATH, HOSTILE_TABLE, PAGE, QUIET, InDatabase, has_lz4,
-                      standby)
+from sessions import (HOSTILE_COLUMN, HOSTILE_PATH, HOSTILE_TABLE, PAGE, QUIET, InDatabase, Session,
+                      has_lz4, standby, wait_until)
 from support import file_of, psql
 
 CHUNKS = "toast_table('t')"
@@ -18,6 +18,7 @@ FAULTS = "SELECT fault, count(*) FROM pglz_check('t') GROUP BY 1 ORDER BY 1;"
 BAD_IDS = "SELECT id FROM pglz_check('t') JOIN t ON ctid = row_ctid ORDER BY 1;"
 REFUSED_IDS = f"""{QUIET} SELECT id FROM t WHERE
                   outcome(format('SELECT md5(v) FROM t WHERE id = %s', id)) <> 'no error' ORDER BY 1"""
+CALLS = [("pglz_check", "'t'::regclass"), ("pglz_advise", "'t'::regclass"), ("pglz_salvage", "v")]
 # A row that is changed within its page would otherwise be hidden behind the page's checksum.
 NO_CHECKSUMS = QUIET + "SET ignore_checksum_failure = on;"
 
@@ -114,6 +115,7 @@ class Values(InDatabase):
                                      ALTER TABLE t ENABLE ROW LEVEL SECURITY;""" + check),
                          ['WARNING:  skipping any rows of "t" that row security hides',
                           "t|(0,2)|secret|{1}", "t|(0,2)|v|{1}"])
+        self.assertEqual(self.sql("LOAD 'pglz'; SET pglz.accelerate = on;" + check), self.sql(check))
         self.assertIn("row-level security", self.error("SET row_security = off;" + check))
         self.assertEqual(self.sql(FAULTS), ["missing chunks|4"])
 
@@ -135,18 +137,25 @@ class Values(InDatabase):
                 self.assertIn(message, self.error(f"SELECT {function}({argument})"))
 
     def test_cancel(self) -> None:
-        """The request comes after the table is open, and must not be taken for damage."""
-        self.sql(TWENTY + """GRANT SELECT ON t TO visitor; ALTER TABLE t ENABLE ROW LEVEL SECURITY;
-            CREATE FUNCTION cancel(id integer) RETURNS boolean SECURITY DEFINER
-            RETURN id < 20 OR pg_cancel_backend(pg_backend_pid());
-            CREATE POLICY p ON t USING (cancel(id));
-            CREATE SEQUENCE unnoticed""")
-        for call in ["pglz_check(CASE WHEN cancel(20) THEN 't'::regclass END)",
-                     "pglz_advise(CASE WHEN cancel(20) THEN 't'::regclass END)",
-                     "pglz_salvage(CASE WHEN cancel(20) THEN v END)"]:
-            self.assertIn("canceling", self.error(f"SELECT nextval('unnoticed') FROM t, {call}"))
-        self.assertEqual(self.sql("SELECT is_called FROM unnoticed"), ["f"])
-        self.assertIn("canceling", self.error("SET ROLE visitor;" + FAULTS))
+        """A request that is pending when a call starts stops it before it reads a chunk."""
+        self.sql(TWENTY)
+        reads = f"SELECT pg_stat_get_xact_blocks_fetched({CHUNKS}) > 0;"
+        for function, argument in CALLS:
+            self.assertEqual(self.sql(f"""BEGIN; DO $$ BEGIN
+                PERFORM {function}(CASE WHEN pg_cancel_backend(pg_backend_pid()) THEN {argument} END)
+                FROM t; EXCEPTION WHEN query_canceled THEN END $$; {reads}
+                SELECT FROM t, {function}({argument}) WHERE id = 1; {reads}"""), ["f", "t"])
+
+    def test_cancel_is_not_damage(self) -> None:
+        """It comes while a fetch, whose errors are otherwise results, waits for the index."""
+        index, = self.sql(f"{TWENTY} SELECT {INDEX}::regclass")
+        holder = Session(self.database, f"BEGIN; REINDEX INDEX {index};").wait()
+        for function, argument in CALLS:
+            caller = Session(self.database, f"SELECT {function}({argument}) FROM t LIMIT 1;")
+            wait_until("""SELECT count(pg_cancel_backend(pid)) = 1 FROM pg_stat_activity
+                          WHERE wait_event = 'relation'""", self.database)
+            self.assertRegex(caller.finish(), "^ERROR:  canceling")
+        holder.finish()
 
 
 class Files(InDatabase):

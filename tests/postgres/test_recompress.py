@@ -71,7 +71,7 @@ class Recompress(InDatabase):
         self.sql(f"""{QUIET} CALL make_forms('012'); ALTER TABLE forms RENAME TO t;
                      ALTER TABLE t RENAME b TO v; INSERT INTO t (v) VALUES (NULL), (noise(9000));
                      INSERT INTO t (v) SELECT repeat('a', n)::bytea FROM generate_series(20, 140) n""")
-        self.assertGreater(rewritten(self.sql(CALL)), 100)
+        self.assertGreater(rewritten(self.sql("LOAD 'pglz'; SET pglz.accelerate = on;" + CALL)), 100)
         # Whatever writes takes a transaction id.
         next_id = "SELECT pg_snapshot_xmax(pg_current_snapshot());"
         first, *output, second = self.sql(next_id + CALL + next_id)
