@@ -22,7 +22,7 @@ typedef struct ValueCache {
 
   /* Whether it is between cache_start_run() and cache_end_run(). */
   bool running;
-  /* How many places in the query may read a value. */
+  /* How many places in the query may read a stored value. */
   int reader_count;
 
   CachedValue* entries[MAX_CACHED_VALUES];

@@ -97,23 +97,14 @@ static Site* patch_step(ExprEvalStep* step, ExprEvalOp operation, ValueCache* ca
   return site;
 }
 
-/* Whether a call's first argument is itself one call or subscript, and so comes from one step. */
-static bool has_simple_first_argument(const Node* call) {
-  if (call == NULL || !(IsA(call, OpExpr) || IsA(call, FuncExpr))) return false;
-  const Node* first =
-      linitial(IsA(call, OpExpr) ? ((const OpExpr*)call)->args : ((const FuncExpr*)call)->args);
-  return IsA(first, OpExpr) || IsA(first, FuncExpr) || IsA(first, SubscriptingRef);
-}
-
 /* `sites` has the site of each step up to `last`, which is a look-up's. */
 static void join_chain(const ExprState* state, Site** sites, int last) {
-  if (!has_simple_first_argument(sites[last]->function.fn_expr)) return;
+  if (!takes_result(&sites[last]->function)) return;
   const Datum* document = &state->steps[last].d.func.fcinfo_data->args[0].value;
   int source = last - 1;
   while (source >= 0 && state->steps[source].resvalue != document) --source;
   if (source < 0 || sites[source] == NULL || !is_jsonb_lookup(sites[source]->kind)) return;
   sites[source]->next_in_chain = sites[last];
-  --sites[last]->cache->reader_count;
 }
 
 /* JIT calls a built-in function by its name, except in the steps that count calls for

@@ -181,7 +181,7 @@ static void run(Lookup* lookup) {
     cached_whole_or_raise(lookup->entry);
     if (!answer(lookup)) value_raise(lookup->entry->value);
   }
-  if (lookup->entry->servers_copy != NULL && site->cache->reader_count == 1 && !goes_on &&
+  if (lookup->entry->servers_copy != NULL && !lookup->entry->expects_more_reads && !goes_on &&
       site->next_in_chain == NULL) {
     site->calls_to_pass_on = CALLS_BETWEEN_TRIES;
   }

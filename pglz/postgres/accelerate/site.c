@@ -1,5 +1,6 @@
 #include "accelerate/site.h"
 
+#include <nodes/primnodes.h>
 #include <utils/datum.h>
 #include <utils/lsyscache.h>
 
@@ -72,6 +73,14 @@ static Datum call_if_either_is_toasted(PG_FUNCTION_ARGS) {
   return ((Site*)fcinfo->flinfo)->original(fcinfo);
 }
 
+bool takes_result(const FmgrInfo* function) {
+  const Node* call = function->fn_expr;
+  if (call == NULL || !(IsA(call, OpExpr) || IsA(call, FuncExpr))) return false;
+  const Node* first =
+      linitial(IsA(call, OpExpr) ? ((const OpExpr*)call)->args : ((const FuncExpr*)call)->args);
+  return IsA(first, OpExpr) || IsA(first, FuncExpr) || IsA(first, SubscriptingRef);
+}
+
 void site_init(Site* site, const FmgrInfo* function, ReadKind kind, ValueCache* cache) {
   site->function = *function;
   site->original = function->fn_addr;
@@ -84,7 +93,7 @@ void site_init(Site* site, const FmgrInfo* function, ReadKind kind, ValueCache* 
     site->function.fn_addr =
         kind == READS_BOTH ? call_if_either_is_toasted : call_if_first_is_toasted;
   }
-  ++cache->reader_count;
+  cache->reader_count += kind == READS_SECOND || kind == READS_BOTH || !takes_result(function);
 }
 
 static Datum call_diverted(PG_FUNCTION_ARGS) {

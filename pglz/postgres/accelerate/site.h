@@ -29,6 +29,10 @@ typedef struct Site {
   int calls_to_pass_on;
 } Site;
 
+/* Whether the first argument of its call is the result of one call or subscript. That comes from
+ * one step, and is seldom a stored value. */
+bool takes_result(const FmgrInfo* function);
+
 /* Sets up a site, which is all zeros, in place of `function`. */
 void site_init(Site* site, const FmgrInfo* function, ReadKind kind, ValueCache* cache);
 
