@@ -69,7 +69,7 @@ static inline bool value_ok(StoredValue* value, libpglz_result result) {
 }
 
 /* Raises an error for `value->failure`. */
-void value_raise(const StoredValue* value);
+__attribute__((noreturn)) void value_raise(const StoredValue* value);
 
 /* Returns some of the bytes from `offset` on, which lies within the value, and sets `size` to their
  * number. It aims for `wanted`. They stay valid until the next read. Null after a failure. */

@@ -54,7 +54,8 @@ class DamagedFiles(unittest.TestCase):
     def test_lost_file(self) -> None:
         copy_database("sound_files", "lost")
         file_of(CHUNKS, "lost").unlink()
-        self.assertIn("can't be read", psql("SELECT DISTINCT (pglz_verify(v)).damage FROM t", "lost"))
+        damage = psql("SELECT DISTINCT (pglz_verify(v)).damage FROM t", "lost")
+        self.assertIn("can't be read", damage)
 
 
 if __name__ == "__main__":

@@ -76,6 +76,20 @@ static bool may_stay_open(const ValueCache* cache, CachedValue* entry) {
   return cache->running && entry->own_toast_table == toast_table;
 }
 
+static void remove_entry(ValueCache* cache, int index) {
+  cache->total_size -= cache->entries[index]->memory_size;
+  cached_destroy(cache->entries[index]);
+  cache->entries[index] = NULL;
+}
+
+void cache_discard(ValueCache* cache, CachedValue* entry) {
+  Assert(entry->holders == 1);
+  cached_update_counters(entry);
+  for (int i = 0; i < cache->entry_count; ++i) {
+    if (cache->entries[i] == entry) remove_entry(cache, i);
+  }
+}
+
 void cache_release(ValueCache* cache, CachedValue* entry) {
   --entry->holders;
   cached_update_counters(entry);
@@ -92,9 +106,7 @@ void cache_release(ValueCache* cache, CachedValue* entry) {
   while (cache->total_size > limit) {
     const int index = least_recently_used(cache);
     if (index < 0) break;
-    cache->total_size -= cache->entries[index]->memory_size;
-    cached_destroy(cache->entries[index]);
-    cache->entries[index] = NULL;
+    remove_entry(cache, index);
   }
 }
 

@@ -17,7 +17,7 @@ typedef struct ValueCache {
   int table_count;
   const List* range_table;
 
-  /* Null until the first value comes. */
+  /* If it is null when the first value comes, the range table decides. */
   Counters* counters;
 
   /* Whether it is between cache_start_run() and cache_end_run(). */
@@ -55,6 +55,8 @@ bool cache_speeds_whole_read(const ValueCache* cache, Datum datum);
  * held. `goes_on` means that this is a later step of a read, and not another read. */
 CachedValue* cache_acquire(ValueCache* cache, CacheHint* hint, Datum datum, bool goes_on);
 void cache_release(ValueCache* cache, CachedValue* entry);
+/* Releases an entry that no one else holds, and frees it. */
+void cache_discard(ValueCache* cache, CachedValue* entry);
 
 /* In between, the current resource owner must be the same at every use of the cache. After an error
  * in between, the cache may only be dropped with its memory. */

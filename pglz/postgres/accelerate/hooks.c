@@ -4,6 +4,7 @@
 
 #include <executor/executor.h>
 #include <jit/jit.h>
+#include <tcop/pquery.h>
 #include <tcop/utility.h>
 
 #include "accelerate/copy.h"
@@ -82,12 +83,20 @@ static bool sends_rows_out(const DestReceiver* receiver) {
          receiver->mydest == DestCopyOut;
 }
 
+/* Those of a function may be values that a view or a policy has passed to it. */
+static bool has_function_arguments(const QueryDesc* query) {
+  return query->params != NULL && query->params->numParams > 0 &&
+         (ActivePortal == NULL || ActivePortal->portalParams != query->params ||
+          query->dest->mydest == DestSPI);
+}
+
 static void on_run(COMPAT_RUN_PARAMETERS) {
   AcceleratedQuery* accelerated = find_accelerated(query->estate);
   if (accelerated == NULL) {
     next_run(COMPAT_RUN_ARGUMENTS);
     return;
   }
+  if (has_function_arguments(query)) accelerated->cache.counters = &hidden_counters;
   DestReceiver* receiver = query->dest;
   if (sends_rows_out(receiver)) {
     if (accelerated->output == NULL) {

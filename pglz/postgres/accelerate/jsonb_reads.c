@@ -11,7 +11,7 @@
 
 /* A lone look-up that needs most of an lz4 value gains nothing by us. This many of the next are
  * left to the server, before we try again. */
-enum { CALLS_BETWEEN_TRIES = 15 };
+enum { CALLS_BETWEEN_TRIES = 63 };
 
 /* One call. Its key, index or path is as the kind says. */
 typedef struct Lookup {
@@ -19,7 +19,8 @@ typedef struct Lookup {
   Datum document;
   /* Where it starts: absent for the document's root. */
   libpglz_jsonb_node start;
-  const text* key;
+  /* A text datum. */
+  Datum key;
   int32 index;
   const Datum* path;
   int path_length;
@@ -42,7 +43,8 @@ static bool identify(CachedValue* entry, libpglz_jsonb_node* node) {
          value_ok(entry->value, libpglz_jsonb_identify(entry->value->reader, node));
 }
 
-static bool step_to_key(CachedValue* entry, libpglz_jsonb_node* node, const text* key) {
+static bool step_to_key(CachedValue* entry, libpglz_jsonb_node* node, Datum datum) {
+  const text* key = DatumGetTextPP(datum);
   return identify(entry, node) &&
          value_ok(entry->value,
                   libpglz_jsonb_find_key(entry->value->reader, *node, VARDATA_ANY(key),
@@ -58,7 +60,7 @@ static bool step_to_element(CachedValue* entry, libpglz_jsonb_node* node, int32 
 /* An item of a path is a key in an object, and in an array an index if it reads as one. */
 static bool step_along_path(CachedValue* entry, libpglz_jsonb_node* node, Datum item) {
   if (!identify(entry, node)) return false;
-  if (node->type != LIBPGLZ_JSONB_ARRAY) return step_to_key(entry, node, DatumGetTextPP(item));
+  if (node->type != LIBPGLZ_JSONB_ARRAY) return step_to_key(entry, node, item);
   const char* digits = TextDatumGetCString(item);
   char* end = NULL;
   errno = 0;
@@ -139,8 +141,7 @@ static bool answer_exists(Lookup* lookup, libpglz_jsonb_node node) {
                           ? (Jsonb*)cached_whole(lookup->entry)
                           : build_jsonb(lookup->entry, node);
   if (part == NULL) return false;
-  lookup->result =
-      DirectFunctionCall2(jsonb_exists, PointerGetDatum(part), PointerGetDatum(lookup->key));
+  lookup->result = DirectFunctionCall2(jsonb_exists, PointerGetDatum(part), lookup->key);
   return true;
 }
 
@@ -184,8 +185,10 @@ static void run(Lookup* lookup) {
   if (lookup->entry->servers_copy != NULL && !lookup->entry->expects_more_reads && !goes_on &&
       site->next_in_chain == NULL) {
     site->calls_to_pass_on = CALLS_BETWEEN_TRIES;
+    cache_discard(site->cache, lookup->entry); /* The server's buffers can then take its place. */
+  } else {
+    cache_release(site->cache, lookup->entry);
   }
-  cache_release(site->cache, lookup->entry);
 }
 
 bool is_lookup_worthwhile(Site* site, Datum document) {
@@ -220,7 +223,7 @@ Datum read_jsonb(Site* site, FunctionCallInfo fcinfo) {
     deconstruct_array(path, TEXTOID, -1, false, TYPALIGN_INT, &items, NULL, &lookup.path_length);
     lookup.path = items;
   } else {
-    lookup.key = PG_GETARG_TEXT_PP(1);
+    lookup.key = PG_GETARG_DATUM(1);
   }
   run(&lookup);
   fcinfo->isnull = lookup.is_null;

@@ -9,6 +9,7 @@
 enum { KILOBYTE = 1024, DEFAULT_CACHE_KILOBYTES = 32 * 1024 };
 
 bool accelerate_enabled = false;
+Counters hidden_counters;
 
 static Counters shown_counters;
 static int cache_kilobytes = DEFAULT_CACHE_KILOBYTES;
@@ -25,7 +26,6 @@ static bool may_read_all(Oid table) {
 }
 
 Counters* counters_for(const List* range_table) {
-  static Counters hidden_counters;
   /* A function that runs as its owner. */
   if (GetUserId() != GetOuterUserId()) return &hidden_counters;
   for (int i = 0; i < list_length(range_table); ++i) {

@@ -16,8 +16,10 @@ typedef struct Counters {
 
 extern bool accelerate_enabled;
 
-/* Where the work of a query on these tables is counted. That is nowhere to be seen unless the user
- * may read all of them, since the counters would tell the sizes of hidden values. */
+/* Counters would tell the sizes of values that the user may not read. These are never shown. */
+extern Counters hidden_counters;
+
+/* The session's counters if the user may read all of these tables, else the hidden ones. */
 Counters* counters_for(const List* range_table);
 
 /* pglz.cache_size, in bytes. */
