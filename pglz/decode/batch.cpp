@@ -66,6 +66,7 @@ void StepBatch::clear() {
 }
 
 void StepBatch::add_literals(const std::uint8_t* bytes, std::size_t count) {
+  assert(literal_count + count <= max_literals);
   std::copy_n(bytes, count, &literals[literal_count]);
   literal_count += count;
   columns[run + match_count] = static_cast<std::int16_t>(run_at(match_count) + count);
@@ -73,6 +74,7 @@ void StepBatch::add_literals(const std::uint8_t* bytes, std::size_t count) {
 }
 
 void StepBatch::add_match(std::size_t offset, std::size_t match_length) {
+  assert(match_count + 1 < max_steps);
   columns[source + match_count] = static_cast<std::int16_t>(-static_cast<int>(offset));
   columns[length + match_count] = static_cast<std::int16_t>(run_at(match_count) + match_length);
   columns[run + ++match_count] = 0;

@@ -92,6 +92,7 @@ struct StepBatch {
 struct Extent {
   std::size_t input_size = 0;
   std::size_t output_size = 0;
+  std::size_t literals = 0;
   std::size_t long_tags = 0;
   /// There is an offset of 0, or a tag is cut short.
   bool damaged = false;

@@ -1,6 +1,7 @@
 #include "decode/careful.hpp"
 
 #include <algorithm>
+#include <cassert>
 #include <cstring>
 
 #include "format/format.hpp"
@@ -14,6 +15,7 @@ constexpr std::size_t min_memcpy_length = 8;
 /// Appends `length` bytes, each a copy of the byte `offset` before it.
 [[gnu::always_inline]] inline void copy_match(std::uint8_t* out, std::size_t offset,
                                               std::size_t length) {
+  assert(offset != 0);
   const std::uint8_t* const from = out - offset;
   if (length < min_memcpy_length) {
     for (std::size_t i = 0; i < length; ++i) out[i] = from[i];
@@ -40,6 +42,7 @@ void copy_match_exactly(std::uint8_t* out, std::size_t offset, std::size_t lengt
 }
 
 void continue_match(Cursor& cursor) {
+  assert(cursor.pending.offset <= static_cast<std::size_t>(cursor.out - cursor.history));
   const auto room = static_cast<std::size_t>(cursor.out_end - cursor.out);
   const std::size_t length = std::min(cursor.pending.length, room);
   copy_match(cursor.out, cursor.pending.offset, length);

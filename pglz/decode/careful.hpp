@@ -1,4 +1,7 @@
 // The careful loop: the specification of the decoder. It touches no byte that it doesn't need.
+//
+// The fast loops never report damage. They stop before it, or go back to the start of their batch,
+// and leave it to this loop. So every kernel gives the same status and the same position.
 #pragma once
 
 #include "decode/cursor.hpp"

@@ -47,6 +47,7 @@ struct PortableCopy {
   /// Fills [out, end) with repeats of the `period` bytes before it: 1 to 16.
   [[gnu::always_inline]] static void repeat(std::uint8_t* out, const std::uint8_t* end,
                                             std::size_t period) {
+    assert(period >= 1 && period <= Repetition::max_period);
     constexpr std::size_t word_size = sizeof(std::uint64_t);
     auto word = format::load<std::uint64_t>(out - period);
     std::size_t stride = period;
@@ -124,6 +125,7 @@ struct VectorCopy {
 
   [[gnu::always_inline]] static void repeat(std::uint8_t* out, const std::uint8_t* end,
                                             std::size_t period) {
+    assert(period >= 1 && period <= Repetition::max_period);
     if (period == 1) {
       // A one-byte load is served from the store before it. A wide one would wait for it to land.
       const WideBytes run(out[-1]);
@@ -163,6 +165,7 @@ struct VectorCopy {
 template <class Copy, std::size_t Count>
 [[gnu::always_inline]] inline void repeat_blocks(std::uint8_t* out, const std::uint8_t* end,
                                                  std::size_t period) {
+  assert(period <= Count * copy_block);
   std::array<typename Copy::Block, Count> blocks;
 #pragma GCC unroll 4
   for (std::size_t i = 0; i < Count; ++i) blocks[i] = Copy::load(out - period + i * copy_block);

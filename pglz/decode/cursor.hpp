@@ -44,7 +44,7 @@ struct Trend {
   std::uint64_t input = 1;
   std::uint64_t output = 2;
   LongTagForecast long_tags{};
-  /// The steps repeat in a pattern, as in a table of records, so branches are predictable.
+  /// The steps alternate between two lengths, as in a heap page, so branches are predictable.
   bool is_periodic = false;
 };
 

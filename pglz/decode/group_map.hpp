@@ -46,7 +46,7 @@ class GroupMap {
     for (at = 0; at < size; at += width) map_vector(in, facts.data(), at);
   }
 
-  [[nodiscard, gnu::always_inline]] std::size_t size_at(std::size_t at) const { return sizes_[at]; }
+  [[nodiscard, gnu::always_inline]] const std::uint8_t* sizes() const { return sizes_.data(); }
   [[nodiscard, gnu::always_inline]] std::size_t first_shape_at(std::size_t at) const {
     return first_shapes_[at];
   }

@@ -76,7 +76,7 @@ class GroupWalk {
       const std::uint8_t* const items = in + at + 1;
       const std::size_t first = map.first_shape_at(at);
       const std::size_t second = map.second_shape_at(at);
-      at += map.size_at(at);
+      at += map.sizes()[at];
       const std::size_t first_size = packed_layouts[first].input_size;
       sink.add_half(Bytes::load_unaligned(items), first);
       sink.add_half(Bytes::load_unaligned(items + first_size), second);

@@ -1,5 +1,10 @@
 // The fast loop that goes match by match. It is the whole of the portable kernel. The vector
-// kernels use it where batches don't pay: on very long matches, and near the end of either buffer.
+// kernels use it where batches don't pay: on very long matches, and on small values.
+//
+// Literals cost it no branch. The zeros at the bottom of the control bits count the literals before
+// the next tag, and there are at most eight, so it always copies eight bytes and moves on by the
+// count. A short match is one fixed copy too. Whatever is written in excess, the next item
+// overwrites, so the loop must stop a little before the end of either buffer.
 #pragma once
 
 #include <cstddef>

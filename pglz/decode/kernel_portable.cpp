@@ -1,4 +1,6 @@
 // The two kernels that use no vectors.
+#include <algorithm>
+
 #include "decode/item_loop.hpp"
 #include "decode/kernels.hpp"
 #include "format/format.hpp"
@@ -31,7 +33,10 @@ Extent measure(const std::uint8_t* in, const std::uint8_t* stop, bool /*many_lon
   Extent extent;
   const std::uint8_t* const end = walk_groups(
       in, stop,
-      [&](const std::uint8_t* /*literals*/, std::size_t run) { extent.output_size += run; },
+      [&](const std::uint8_t* /*literals*/, std::size_t run) {
+        extent.output_size += run;
+        extent.literals += run;
+      },
       [&](const format::Tag& tag) {
         extent.output_size += tag.length;
         extent.long_tags += tag.size - format::short_tag_size;
@@ -51,11 +56,25 @@ void parse(const std::uint8_t* in, const std::uint8_t* stop, bool /*many_long_ta
   batch.input_size = static_cast<std::size_t>(end - in);
 }
 
+/// It has no branch on the data, because most positions are noise.
+void map_sizes(const std::uint8_t* in, std::uint8_t* sizes) {
+  std::fill_n(sizes, KernelFunctions::map_size, 1);
+  for (unsigned item = 0; item < format::items_per_group; ++item) {
+    for (std::size_t at = 0; at < KernelFunctions::map_size; ++at) {
+      const std::size_t is_tag = in[at] >> item & 1U;
+      sizes[at] +=
+          static_cast<std::uint8_t>(1 + is_tag * (format::tag_size(in[at + sizes[at]]) - 1));
+    }
+  }
+}
+
 }  // namespace
 
-extern constinit const KernelFunctions careful_kernel = {[](Cursor& /*cursor*/) {}, measure, parse};
+extern constinit const KernelFunctions careful_kernel = {[](Cursor& /*cursor*/) {}, measure, parse,
+                                                         map_sizes};
 
 extern constinit const KernelFunctions portable_kernel = {
-    [](Cursor& cursor) { decode_items<PortableCopy>(cursor, cursor.in_end); }, measure, parse};
+    [](Cursor& cursor) { decode_items<PortableCopy>(cursor, cursor.in_end); }, measure, parse,
+    map_sizes};
 
 }  // namespace pglz::decode

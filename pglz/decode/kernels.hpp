@@ -21,6 +21,11 @@ struct KernelFunctions {
   Extent (*measure)(const std::uint8_t* in, const std::uint8_t* stop, bool many_long_tags);
   void (*parse)(const std::uint8_t* in, const std::uint8_t* stop, bool many_long_tags,
                 StepBatch& batch);
+
+  /// For each of map_size positions, the size of the group that would start there.
+  /// StepBatch::read_margin more bytes must be readable.
+  static constexpr std::size_t map_size = 128;
+  void (*map_sizes)(const std::uint8_t* in, std::uint8_t* sizes);
 };
 
 /// With less input than this, calling a kernel costs more than it saves.

@@ -1,4 +1,8 @@
 // Adds up the output of whole groups with vector instructions, copying nothing.
+//
+// Every item gives one byte, and a tag two more than that, plus its length nibble and any third
+// byte. So it is enough to count items and tags, and to keep running sums of those two fields in
+// the lanes of a vector. The lanes are added together once, at the end.
 #pragma once
 
 #include <array>
@@ -27,6 +31,7 @@ class ExtentMeter {
     return {.input_size = input_size,
             .output_size = items + tags * (format::min_match - 1) + simd::sum_of(sink.lengths_) +
                            sink.third_bytes_,
+            .literals = items - tags,
             .long_tags = count_long_tags(input_size, items, tags),
             // A word that holds no tag reads as offset 0 too, and there is one for each literal.
             .damaged = simd::sum_of(sink.zero_offsets_) != items - tags};

@@ -29,6 +29,7 @@ Extent BlockScanner::measure(ConstBytes input, std::size_t limit) {
   format::ItemReader items(input.first(extent.input_size));
   for (format::Item item; items.next(item);) {
     extent.output_size += item.length;
+    extent.literals += item.is_match ? 0 : 1;
     extent.damaged |= item.is_match && item.offset == 0;
   }
   extent.damaged |= !items.at_end();

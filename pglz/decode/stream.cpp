@@ -1,6 +1,7 @@
 #include "pglz/stream.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <cstring>
 #include <new>
@@ -15,7 +16,10 @@ namespace {
 struct StreamState {
   std::size_t raw_size;
   bool has_trailing_input;
-  decode::WindowDecoder window;
+  /// The history, and enough after it to make sliding cheap.
+  alignas(64)
+      std::array<std::uint8_t, decode::WindowDecoder::history_size + std::size_t{32} * 1024> buffer;
+  decode::WindowDecoder window{buffer};
 
   [[nodiscard]] std::size_t output_left() const {
     return raw_size - window.point().output_position;

@@ -1,3 +1,9 @@
+// Checks a stream without decoding it.
+//
+// Whether a stream is sound depends on its tags and on the size of the output so far, never on the
+// bytes themselves. Once that size is a whole window, no offset can reach before the start, and
+// only offset 0 is damage. From there on whole blocks are measured with vectors. The first block
+// that is damaged, or that reaches the raw size, is read again item by item to find the position.
 #include "decode/scan.hpp"
 #include "format/items.hpp"
 #include "pglz/decode.hpp"

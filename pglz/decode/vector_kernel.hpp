@@ -28,7 +28,7 @@ template <class Isa, class Parser = BatchParser<Isa>>
 class VectorKernel {
  public:
   static constexpr KernelFunctions functions() {
-    return {decode, ExtentMeter<Isa>::groups, Parser::parse};
+    return {decode, ExtentMeter<Isa>::groups, Parser::parse, map_sizes};
   }
 
  private:
@@ -39,6 +39,11 @@ class VectorKernel {
   /// Once started, they go on while this much is left.
   static constexpr std::ptrdiff_t min_batch_input = 32;
   static constexpr std::ptrdiff_t min_batch_output = max_overrun;
+
+  static void map_sizes(const std::uint8_t* in, std::uint8_t* sizes) {
+    const GroupMap<Isa> map(in, KernelFunctions::map_size);
+    std::memcpy(sizes, map.sizes(), KernelFunctions::map_size);
+  }
 
   static void decode(Cursor& cursor) {
     if (cursor.in_end - cursor.in >= min_batch_start &&
@@ -52,7 +57,7 @@ class VectorKernel {
     return trend.output >= trend.input * ratio;
   }
 
-  /// From this ratio on, the item loop is faster if its branches are predictable.
+  /// From this ratio on, the item loop is faster where the data is periodic.
   static constexpr std::uint64_t repetitive_ratio = 7;
   /// From this one on, it is faster anyway.
   static constexpr std::uint64_t very_repetitive_ratio = 20;

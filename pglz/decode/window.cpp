@@ -10,6 +10,8 @@
 namespace pglz::decode {
 
 void WindowDecoder::start(const ResumePoint& point, ConstBytes history) {
+  assert(history.size() <= history_size);
+  assert(point.pending.length == 0 || point.pending.offset <= history.size());
   point_ = point;
   status_ = Status::ok;
   trend_ = {};
@@ -20,9 +22,9 @@ void WindowDecoder::start(const ResumePoint& point, ConstBytes history) {
 
 ConstBytes WindowDecoder::decode(ConstBytes& input, std::size_t limit, const void* destination) {
   if (status_ != Status::ok || limit == 0) return {};
-  if (filled_ == capacity) make_room();
+  if (filled_ == buffer_.size()) make_room();
   const std::size_t begin = filled_;
-  const std::size_t end = begin + std::min(limit, capacity - begin);
+  const std::size_t end = begin + std::min(limit, buffer_.size() - begin);
   prefetch_ahead_ = destination == nullptr ? usual_prefetch_distance
                                            : reinterpret_cast<std::uintptr_t>(destination) -
                                                  reinterpret_cast<std::uintptr_t>(&buffer_[begin]);
@@ -33,6 +35,7 @@ ConstBytes WindowDecoder::decode(ConstBytes& input, std::size_t limit, const voi
 }
 
 std::size_t WindowDecoder::decode_in_place(ConstBytes& input, MutableBytes output) {
+  assert(output.size() >= history_size);
   if (status_ != Status::ok || held_size_ != 0) return 0;
   prefetch_ahead_ = usual_prefetch_distance;
   const std::size_t produced =
@@ -66,7 +69,6 @@ void WindowDecoder::skip_run(ConstBytes& input, std::size_t limit) {
 }
 
 void WindowDecoder::make_room() {
-  static_assert(capacity >= 2 * history_size, "the two ends must not overlap");
   std::memcpy(buffer_.data(), buffer_.data() + filled_ - history_size, history_size);
   filled_ = history_size;
 }

@@ -1,7 +1,12 @@
 // Decodes input that comes in pieces, keeping only as much output as matches can reach.
+//
+// It runs the usual loops in a buffer. When that is full, its last 4 KB slide to the front, since
+// no match reaches further back. It can stop anywhere: inside a match, whose rest is then pending,
+// or inside a tag, whose first bytes it holds until the others arrive.
 #pragma once
 
 #include <array>
+#include <cassert>
 #include <cstddef>
 #include <cstdint>
 
@@ -23,8 +28,13 @@ struct ResumePoint {
 class WindowDecoder {
  public:
   static constexpr std::size_t history_size = format::max_offset + 1;
-  /// Large enough to make sliding cheap, and small enough for any thread's stack.
-  static constexpr std::size_t capacity = history_size + std::size_t{32} * 1024;
+
+  /// `buffer` holds at least twice `history_size` bytes. The more, the less often it slides.
+  explicit WindowDecoder(MutableBytes buffer) : buffer_(buffer) {
+    assert(buffer.size() >= 2 * history_size);
+  }
+  WindowDecoder(const WindowDecoder&) = delete;
+  WindowDecoder& operator=(const WindowDecoder&) = delete;
 
   /// Goes on from `point`. `history` holds the output just before it: at most `history_size` bytes,
   /// and at least as many as the pending match reaches back.
@@ -75,7 +85,7 @@ class WindowDecoder {
   std::size_t filled_ = 0;
   std::size_t held_size_ = 0;
   std::array<std::uint8_t, format::long_tag_size> held_tag_;
-  alignas(64) std::array<std::uint8_t, capacity> buffer_;
+  MutableBytes buffer_;
 };
 
 }  // namespace pglz::decode

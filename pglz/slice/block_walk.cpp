@@ -15,13 +15,13 @@ constexpr std::size_t first_stretch = 1900;
 constexpr std::size_t usual_stretch = StreamFetcher::max_view - decode::StepBatch::read_margin;
 
 /// Guesses merge within this many bytes 99 times in 100, if they ever do.
-constexpr std::size_t resync_distance = 1600;
+constexpr std::size_t resync_distance = 1760;
 
 }  // namespace
 
 bool BlockWalk::start_after(std::uint64_t end) {
   while (output_position_ < end) {
-    if (!push_block(input_position_, unknown_size)) return false;
+    if (lacks_literals() || !push_block(input_position_, unknown_size)) return false;
     input_position_ += stack_[stacked_ - 1].input;
     output_position_ += stack_[stacked_ - 1].output;
   }
@@ -31,6 +31,24 @@ bool BlockWalk::start_after(std::uint64_t end) {
 void BlockWalk::start_at_end() {
   input_position_ = fetcher_.size();
   output_position_ = end_position;
+}
+
+bool BlockWalk::find(std::uint64_t position) {
+  // The blocks after a slice pay for the search, but a decode would never have reached them. So
+  // what they earn beyond that is no credit to the trace.
+  const std::uint64_t allowance = budget_.left();
+  while (output_position_ > position) {
+    if (lacks_literals() || !step_back()) return false;
+  }
+  budget_.limit(allowance);
+  return true;
+}
+
+bool BlockWalk::lacks_literals() const {
+  // Enough to judge by, and more than the run of padding that may end a value.
+  constexpr std::uint64_t sample_input = 32 * 1024;
+  constexpr std::uint64_t input_per_literal = 32;
+  return input_seen_ >= sample_input && literals_seen_ * input_per_literal < input_seen_;
 }
 
 bool BlockWalk::seek_back(std::uint64_t position) {
@@ -74,6 +92,8 @@ bool BlockWalk::push_block(std::size_t position, std::size_t limit) {
   const decode::Extent block = scanner_.measure(input, limit);
   stack_[stacked_++] = {static_cast<std::uint32_t>(block.input_size),
                         static_cast<std::uint32_t>(block.output_size)};
+  literals_seen_ += block.literals;
+  input_seen_ += block.input_size;
   return !block.damaged && block.input_size <= limit;
 }
 
@@ -92,7 +112,7 @@ bool BlockWalk::stack_earlier_stretch() {
         guess, std::min(stretch + decode::StepBatch::read_margin, StreamFetcher::max_view));
     if (input.empty()) return false;
     const Resync resync = resynchronise(input.first(resync_distance));
-    if (!budget_.spend(cost::resync_group * resync.groups_tried)) return false;
+    if (!budget_.spend(cost::resync_input_byte * resync.bytes_tried)) return false;
     if (resync.group_start) {
       start = guess + *resync.group_start;
       break;

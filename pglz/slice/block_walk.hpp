@@ -1,4 +1,10 @@
 // Walks a stream backwards, block by block.
+//
+// A stream can only be parsed forwards. So the walk finds a group start some way back (resync.hpp),
+// measures the blocks from there to where it stands, and stacks up their sizes. Taking them off the
+// stack gives each block's place in the input and in the output, last first. When they run out, it
+// looks further back. A walk that starts at the end never learns the value's size, so it counts
+// output positions down from a made-up one.
 #pragma once
 
 #include <cstddef>
@@ -17,9 +23,6 @@ struct BlockSize {
   std::uint32_t output;
 };
 
-/// A stream can only be parsed forwards. So the walk measures a stretch, stacks up the sizes of its
-/// blocks, and takes them off again. When they run out it resynchronises further back.
-///
 /// Every step returns false if it meets damage, the start of the stream, or the end of its budget
 /// or of its stack. The current block then stays as it was.
 class BlockWalk {
@@ -42,6 +45,8 @@ class BlockWalk {
 
   /// Moves back to the block that holds output byte `position`.
   bool seek_back(std::uint64_t position);
+  /// The same, for the first move, to the slice itself.
+  bool find(std::uint64_t position);
 
   /// Parses the current block, at least up to output byte `position`.
   bool parse(std::uint64_t position, decode::StepBatch& batch);
@@ -51,6 +56,9 @@ class BlockWalk {
   [[nodiscard]] std::uint64_t output_position() const { return output_position_; }
 
  private:
+  /// Only a literal ends a trace. Where there are hardly any, as in text of a few letters,
+  /// searching on for the slice would be wasted too.
+  [[nodiscard]] bool lacks_literals() const;
   bool step_back();
   bool push_block(std::size_t position, std::size_t limit);
   bool stack_earlier_stretch();
@@ -64,6 +72,8 @@ class BlockWalk {
   std::size_t input_position_ = 0;
   std::uint64_t output_position_ = 0;
   BlockSize size_{};
+  std::uint64_t input_seen_ = 0;
+  std::uint64_t literals_seen_ = 0;
 };
 
 }  // namespace pglz::slice

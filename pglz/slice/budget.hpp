@@ -9,10 +9,12 @@ namespace pglz::slice {
 
 /// Rough costs, in CPU cycles. Only their ratios matter, and only to speed.
 namespace cost {
-inline constexpr std::uint64_t decode_input_byte = 2;
+inline constexpr std::uint64_t decode_input_byte = 3;
 inline constexpr std::uint64_t measure_input_byte = 1;
 inline constexpr std::uint64_t parse_input_byte = 1;
-inline constexpr std::uint64_t resync_group = 40;
+inline constexpr std::uint64_t resync_input_byte = 3;
+/// Where the stream is behind a read function, such as a TOAST table's.
+inline constexpr std::uint64_t fetch_input_byte = 1;
 /// Following one wanted byte, or several in a row, through one item.
 inline constexpr std::uint64_t hop = 30;
 
@@ -28,6 +30,8 @@ constexpr std::uint64_t decode(std::uint64_t input_size, std::uint64_t output_si
 class TraceBudget {
  public:
   void grant(std::uint64_t cycles) { left_ += cycles; }
+
+  void limit(std::uint64_t cycles) { left_ = std::min(left_, cycles); }
 
   /// Returns false, and spends nothing, if there isn't that much left.
   [[nodiscard]] bool spend(std::uint64_t cycles) {

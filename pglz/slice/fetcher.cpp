@@ -1,6 +1,7 @@
 #include "slice/fetcher.hpp"
 
 #include <algorithm>
+#include <cassert>
 #include <cstring>
 #include <utility>
 
@@ -10,11 +11,15 @@ ConstBytes StreamFetcher::view(std::size_t position, std::size_t count) {
   if (must_fetch(position, count)) hold(position, end_of(position, count));
   if (failed() || position >= size()) return {};
   if (in_memory()) return {source_.data() + position, size() - position};
-  return {held_.data() + (position - held_begin_), held_end_ - position};
+  return {memory_.data() + (position - held_begin_), held_end_ - position};
 }
 
 ConstBytes StreamFetcher::view_ahead(std::size_t position, std::size_t count, std::size_t wanted) {
-  if (must_fetch(position, count)) count = std::max(count, std::min(next_fetch_size(), wanted));
+  if (must_fetch(position, count)) {
+    // Few streams need less than a quarter of their worst case, so that much is no waste.
+    if (wanted != unknown_size) fetch_size_ = std::clamp(wanted / 4, fetch_size_, max_view);
+    count = std::max(count, std::min(next_fetch_size(), wanted));
+  }
   return view(position, count);
 }
 
@@ -52,10 +57,11 @@ bool StreamFetcher::fail(Status status, std::size_t position) {
 
 // Fetches only what isn't held yet: a read moves on in one direction, with a small overlap.
 void StreamFetcher::hold(std::size_t begin, std::size_t end) {
+  assert(begin <= end && end - begin <= max_view);
   std::size_t kept_begin = std::max(begin, held_begin_);
   std::size_t kept_end = std::min(end, held_end_);
   if (kept_begin < kept_end) {
-    std::memmove(held_.data() + (kept_begin - begin), held_.data() + (kept_begin - held_begin_),
+    std::memmove(memory_.data() + (kept_begin - begin), memory_.data() + (kept_begin - held_begin_),
                  kept_end - kept_begin);
   } else {
     kept_begin = kept_end = end;
@@ -66,7 +72,8 @@ void StreamFetcher::hold(std::size_t begin, std::size_t end) {
 }
 
 bool StreamFetcher::fetch(std::size_t begin, std::size_t end) {
-  return begin == end || source_.read(begin, {held_.data() + (begin - held_begin_), end - begin}) ||
+  return begin == end ||
+         source_.read(begin, {memory_.data() + (begin - held_begin_), end - begin}) ||
          fail(Status::source_failed, begin);
 }
 

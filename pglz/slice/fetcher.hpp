@@ -15,13 +15,21 @@ namespace pglz::slice {
 /// first failure, of the source or of its user, is kept and ends all reading.
 class StreamFetcher {
  public:
-  /// The most bytes that can be asked for at once.
-  static constexpr std::size_t max_view = std::size_t{16} * 1024;
+  /// What a read may keep on the stack. With the decoder's own use, and the TOAST layer's, it must
+  /// fit a thread of 64 KB.
+  static constexpr std::size_t memory_size = std::size_t{22} * 1024;
+  /// The most bytes that can be asked for at once: five TOAST chunks.
+  static constexpr std::size_t max_view = std::size_t{10} * 1024;
 
   StreamFetcher(const Source& source, Cancel cancel) : source_(source), cancel_(cancel) {}
 
   [[nodiscard]] std::size_t size() const { return source_.size(); }
   [[nodiscard]] bool in_memory() const { return source_.data() != nullptr; }
+
+  /// The memory that fetching doesn't need, for one decoder at a time.
+  [[nodiscard]] MutableBytes spare_memory() {
+    return MutableBytes(memory_).subspan(in_memory() ? 0 : max_view);
+  }
 
   /// The bytes from `position` on: at least `count` of them unless the stream ends first, and none
   /// after a failure. Valid until the next call.
@@ -57,7 +65,8 @@ class StreamFetcher {
   std::size_t fetch_size_ = first_fetch_size;
   std::size_t held_begin_ = 0;
   std::size_t held_end_ = 0;
-  std::array<std::uint8_t, max_view> held_;
+  /// Fetched bytes lie at its start.
+  alignas(64) std::array<std::uint8_t, memory_size> memory_;
 };
 
 }  // namespace pglz::slice

@@ -9,10 +9,12 @@
 
 namespace pglz::slice {
 
-/// Damage is reported to the fetcher.
+/// Damage is reported to the fetcher. The window lies in the fetcher's spare memory, so a new
+/// decoder spoils any earlier one.
 class ForwardDecoder {
  public:
-  explicit ForwardDecoder(StreamFetcher& fetcher) : fetcher_(fetcher) {}
+  explicit ForwardDecoder(StreamFetcher& fetcher)
+      : fetcher_(fetcher), window_(fetcher.spare_memory()) {}
 
   /// See WindowDecoder::start(). A new decoder stands at the start of the stream.
   void restart(const decode::ResumePoint& point = {}, ConstBytes history = {});

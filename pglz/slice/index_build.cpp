@@ -1,3 +1,8 @@
+// Builds a seek index, in one decode of the stream.
+//
+// Decoding can go on from any output position, given the decoder's state there and the earlier
+// bytes that later matches copy. A checkpoint saves both. Matches reach back at most 4095 bytes, so
+// reading the tags of the next 4095 bytes tells how much of the earlier output must be kept.
 #include <algorithm>
 
 #include "format/items.hpp"

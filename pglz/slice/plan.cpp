@@ -16,7 +16,7 @@ constexpr std::size_t min_scan_distance = std::size_t{256} * 1024;
 
 /// With this much output for each input byte, scanning is hardly faster than decoding, and a trace
 /// usually goes all the way to the start.
-constexpr std::size_t repetitive_ratio = 5;
+constexpr std::size_t repetitive_ratio = 8;
 
 /// What a read from the end may lose against decoding; 0 if it isn't worth trying.
 std::uint64_t allowance_from_end(const StreamFetcher& fetcher, std::size_t distance,
@@ -25,19 +25,22 @@ std::uint64_t allowance_from_end(const StreamFetcher& fetcher, std::size_t dista
   // An unknown raw size is at least 8/9 of the stream's.
   const std::size_t value_size = raw_size != unknown_size ? raw_size : size;
   if (distance > value_size / 2) return 0;
+  // Decoding would stop at the slice.
+  const auto before_slice =
+      static_cast<std::size_t>(size - size * (std::uint64_t{16} * distance / value_size) / 16);
+  // Resynchronising and tracing through the last two blocks cost about this much.
+  constexpr std::uint64_t shortest_trace = 12'000;
 
   if (fetcher.in_memory()) {
     // Tracing text costs as much as decoding 256 KB of it, so a smaller value could only lose.
     constexpr std::size_t small_value = std::size_t{300} * 1024;
-    // Resynchronising and tracing through the last two blocks cost about this much.
-    constexpr std::uint64_t shortest_trace = 12'000;
-    const std::uint64_t allowance = trace_allowance(size);
+    const std::uint64_t allowance = trace_allowance(before_slice);
     return value_size > small_value && allowance >= shortest_trace ? allowance : 0;
   }
-  // Fetching costs more than decoding, so once there are a few chunks it pays to try harder.
-  constexpr std::size_t few_chunks = std::size_t{8} * 1024;
-  constexpr std::uint64_t worth_of_fetches = 100'000;
-  return size < few_chunks ? 0 : trace_allowance(size) + worth_of_fetches;
+  // A trace that ends soon saves fetches too, so it may lose a quarter of those.
+  const std::uint64_t allowance =
+      trace_allowance(before_slice) + cost::fetch_input_byte * before_slice / 4;
+  return allowance >= shortest_trace ? allowance : 0;
 }
 
 bool try_from_end(const SkipRead& read, std::size_t distance, std::size_t raw_size) {
@@ -49,7 +52,7 @@ bool try_from_end(const SkipRead& read, std::size_t distance, std::size_t raw_si
 std::size_t read_forwards(const SkipRead& read, std::size_t offset) {
   ForwardDecoder& decoder = read.decoder;
   // A scan can't tell an offset that reaches before the start, so decode at least that far.
-  constexpr std::size_t sample = decode::WindowDecoder::capacity;
+  constexpr std::size_t sample = std::size_t{36} * 1024;
   while (decoder.position() < offset / 2 && offset - decoder.position() >= min_scan_distance &&
          decoder.skip_to(decoder.position() + sample)) {
     if (decoder.position() / repetitive_ratio >= decoder.input_position()) continue;
@@ -65,8 +68,8 @@ ConstBytes decode_to_end(StreamFetcher& fetcher, ForwardDecoder& decoder) {
   return decoder.window().recent_output();
 }
 
-/// Not inlined, so that its window is on the stack only when there is damage.
-[[gnu::noinline]] std::size_t report_damage(StreamFetcher& fetcher) {
+/// Decodes from the start, since only that can name the first damage.
+std::size_t report_damage(StreamFetcher& fetcher) {
   ForwardDecoder decoder(fetcher);
   decode_to_end(fetcher, decoder);
   return decoder.position();

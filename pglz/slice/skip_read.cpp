@@ -56,7 +56,7 @@ std::size_t last_needed(MutableBytes output) {
 
 bool read_at(const SkipRead& read, BlockWalk& walk, TraceBudget& budget, TraceWorkspace& workspace,
              std::uint64_t position) {
-  if (!walk.seek_back(position + last_needed(read.output))) return false;
+  if (!walk.find(position + last_needed(read.output))) return false;
   if (is_short(read.output))
     return workspace.tracer.trace(walk, budget, read.decoder, position, read.output);
 
@@ -84,7 +84,7 @@ std::size_t skip_scratch_size(std::size_t stream_size) {
 
 std::uint64_t trace_allowance(std::size_t input_size) {
   // A sixteenth of decoding, or up to an eighth where that is what a trace through text needs.
-  constexpr std::uint64_t needed_for_text = 160'000;
+  constexpr std::uint64_t needed_for_text = 80'000 * cost::decode_input_byte;
   const std::uint64_t decoding = cost::decode_input_byte * input_size;
   return std::clamp(needed_for_text, decoding / 16, decoding / 8);
 }

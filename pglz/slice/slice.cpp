@@ -4,7 +4,6 @@
 #include <array>
 #include <cstring>
 
-#include "decode/window.hpp"
 #include "format/format.hpp"
 #include "pglz/decode.hpp"
 #include "slice/index_read.hpp"
@@ -15,7 +14,7 @@ namespace pglz {
 namespace {
 
 /// A slice that ends within this many bytes is simply decoded to the stack.
-constexpr std::size_t near_start = decode::WindowDecoder::capacity;
+constexpr std::size_t near_start = slice::StreamFetcher::memory_size;
 
 Result without_partial_output(const Result& result) {
   return result ? result : Result{result.status, 0, result.position};
@@ -66,8 +65,10 @@ std::size_t slice_scratch_size(std::size_t stream_size) noexcept {
   return slice::skip_scratch_size(stream_size);
 }
 
-Result decompress_range(const Source& stream, Place begin, Place end, MutableBytes output,
-                        const ReadOptions& options) noexcept {
+// Not inlined, so that its memory is never on the stack together with that of a quicker read.
+[[gnu::noinline]] Result decompress_range(const Source& stream, Place begin, Place end,
+                                          MutableBytes output,
+                                          const ReadOptions& options) noexcept {
   if (options.index != nullptr && options.index->saved().empty()) return {Status::invalid_argument};
   slice::StreamFetcher fetcher(stream, options.cancel);
   const std::size_t size = read_range(fetcher, begin, end, output, options);

@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <bit>
+#include <cassert>
 #include <cstring>
 
 namespace pglz::slice {
 
 bool Tracer::trace(BlockWalk& walk, TraceBudget& budget, ForwardDecoder& decoder,
                    std::uint64_t position, MutableBytes output) {
+  assert(!output.empty() && output.size() <= max_length);
   wanted_.fill(0);
   wanted_count_ = merge_count_ = 0;
   for (std::size_t i = 0; i < output.size(); ++i) want(position + i, static_cast<std::uint16_t>(i));
@@ -103,6 +105,7 @@ inline bool Tracer::move_together(std::uint64_t position, std::size_t distance,
 
 inline std::uint16_t Tracer::take(std::uint64_t position) {
   const std::size_t slot = position % max_length;
+  assert((wanted_[slot / word_bits] >> slot % word_bits & 1U) != 0);
   wanted_[slot / word_bits] ^= std::uint64_t{1} << slot % word_bits;
   --wanted_count_;
   return waiting_[slot];
@@ -122,6 +125,7 @@ inline void Tracer::want(std::uint64_t position, std::uint16_t output_index) {
 }
 
 inline std::uint64_t Tracer::highest_wanted(std::uint64_t position) const {
+  assert(wanted_count_ != 0);
   for (;; position = (position | (word_bits - 1)) - word_bits) {
     const std::uint64_t word = wanted_[position % max_length / word_bits];
     const std::uint64_t at_or_below = word << (word_bits - 1 - position % word_bits);

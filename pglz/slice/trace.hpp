@@ -1,4 +1,9 @@
 // Follows output bytes back through their matches to the literals that they are copies of.
+//
+// Every output byte is a literal, or a copy of an earlier byte, which is one or the other in turn.
+// Following such a chain needs only the tags along it, not their output. In text most chains end
+// within some 100 KB, however long the value is. In a table of records they may go all the way back
+// to the first record, and then a decode from the start has to meet the trace.
 #pragma once
 
 #include <array>

@@ -1,10 +1,5 @@
 // Everything that compresses runs in a thread with a small stack. An overflow crashes the test.
 #include <doctest/doctest.h>
-#include <pthread.h>
-
-#include <algorithm>
-#include <climits>
-#include <functional>
 
 #include "inputs.hpp"
 #include "pglz/libpglz.h"
@@ -12,29 +7,10 @@
 #include "pglz/toast.hpp"
 #include "structured.hpp"
 #include "support/kernels.hpp"
+#include "support/small_stack.hpp"
 
 namespace pglz::test {
 namespace {
-
-bool succeeds_on_small_stack(std::function<bool()> call) {
-  constexpr std::size_t promised = 64U << 10U;
-  // The guard is larger than any frame, so that none can step over it.
-  constexpr std::size_t guard = 4 * promised;
-  pthread_attr_t attributes;
-  REQUIRE(pthread_attr_init(&attributes) == 0);
-  REQUIRE(pthread_attr_setstacksize(&attributes,
-                                    std::max<std::size_t>(promised, PTHREAD_STACK_MIN)) == 0);
-  REQUIRE(pthread_attr_setguardsize(&attributes, guard) == 0);
-  const auto run = [](void* function) -> void* {
-    return (*static_cast<std::function<bool()>*>(function))() ? function : nullptr;
-  };
-  pthread_t thread{};
-  REQUIRE(pthread_create(&thread, &attributes, run, &call) == 0);
-  void* outcome = nullptr;
-  REQUIRE(pthread_join(thread, &outcome) == 0);
-  pthread_attr_destroy(&attributes);
-  return outcome != nullptr;
-}
 
 TEST_CASE("every way to compress fits a stack of 64 KB") {
   // These reach the deepest calls: the search of the whole window, and the sort of level best.

@@ -7,6 +7,7 @@
 #include "slice/counting_source.hpp"
 #include "slice/resync.hpp"
 #include "slice/trace.hpp"
+#include "support/kernels.hpp"
 #include "support/printing.hpp"
 #include "support/streams.hpp"
 
@@ -20,7 +21,8 @@ TEST_CASE("a run is passed over only if the whole history is one byte") {
     CAPTURE(odd_one);
     Buffer history(size + 1);
     history[odd_one] = 1;
-    decode::WindowDecoder window;
+    Buffer memory(2 * size);
+    decode::WindowDecoder window(memory);
     window.start({}, {history.data(), size});
     ConstBytes input = stream;
     window.skip_run(input, 1000);
@@ -35,6 +37,9 @@ TEST_CASE("resynchronising is right whichever of the first 25 bytes is a control
   for (std::size_t round = 0; round < 500; ++round) {
     for (std::uint8_t& byte : input) byte = random.byte();
     const auto start = slice::resynchronise({input.data(), input.size() - 25}).group_start;
+    for_each_kernel([&] {
+      REQUIRE(slice::resynchronise({input.data(), input.size() - 25}).group_start == start);
+    });
     if (!start) continue;
     ++found;
     for (std::size_t guess = 0; guess < 25; ++guess) {
@@ -48,8 +53,9 @@ TEST_CASE("resynchronising is right whichever of the first 25 bytes is a control
 
 TEST_CASE("resynchronising in vain reads nothing past its input") {
   GuardedMemory memory;
-  for (std::size_t size = 0; size < 100; ++size) {
-    CHECK_FALSE(slice::resynchronise(memory.place(size, Edge::end)).group_start);
+  for (std::size_t size = 0; size < 400; ++size) {
+    for_each_kernel(
+        [&] { CHECK_FALSE(slice::resynchronise(memory.place(size, Edge::end)).group_start); });
   }
 }
 

@@ -2,9 +2,11 @@
 #include <doctest/doctest.h>
 
 #include "pglz/slice.hpp"
+#include "slice/block_walk.hpp"
 #include "slice/counting_source.hpp"
 #include "support/kernels.hpp"
 #include "support/printing.hpp"
+#include "support/reference.hpp"
 #include "support/streams.hpp"
 
 using namespace pglz;
@@ -68,6 +70,38 @@ TEST_CASE("a trace that fails wastes a bounded amount") {
   const std::size_t fetched = fetched_for_suffix(value, 100);
   CHECK_GE(fetched, value.stream.size());
   CHECK_LE(fetched, value.stream.size() * 5 / 4);
+}
+
+TEST_CASE("in text of a few letters, a middle slice costs little more than decoding up to it") {
+  for (const std::size_t letters : {2, 3, 4}) {
+    CAPTURE(letters);
+    Random random(letters);
+    Buffer text(2'000'000);
+    for (std::uint8_t& letter : text) letter = random.byte() % letters;
+    const Buffer stream = reference::compress(text);
+    for (const std::size_t percent : {45, 51, 70}) {
+      CountingSource counting{stream};
+      Buffer output(100);
+      const std::size_t offset = text.size() / 100 * percent;
+      CHECK(decompress_slice(counting.source(), offset, output, {.raw_size = text.size()}));
+      CHECK(same_bytes(output, {&text[offset], output.size()}));
+      // The search from either end gives up after 32 KB.
+      CHECK_LE(counting.bytes, stream.size() / 100 * percent + 100'000);
+    }
+  }
+}
+
+TEST_CASE("the way from the end to a slice gives its trace no credit") {
+  const StreamBuilder& value = short_chains();
+  const Source source(value.stream);
+  slice::StreamFetcher fetcher(source, {});
+  slice::TraceBudget budget;
+  budget.grant(50'000);
+  std::vector<slice::BlockSize> stack(slice::BlockWalk::stack_size(value.stream.size()));
+  slice::BlockWalk walk(fetcher, stack, budget);
+  walk.start_at_end();
+  REQUIRE(walk.find(slice::BlockWalk::end_position - 1'000'000));
+  CHECK_LE(budget.left(), 50'000);
 }
 
 TEST_CASE("restart points end the traces in repetitive data") {
