@@ -30,3 +30,8 @@ foreach(name check recompress runbooks)
   pglz_add_server_test(postgres_${name} "${Python3_EXECUTABLE}"
     "${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py")
 endforeach()
+
+pglz_add_server_test(postgres_accelerate "${Python3_EXECUTABLE}" -m unittest discover
+  -s "${CMAKE_CURRENT_SOURCE_DIR}/accelerate")
+pglz_add_server_test(postgres_accelerate_random "${Python3_EXECUTABLE}"
+  "${CMAKE_CURRENT_SOURCE_DIR}/accelerate/compare.py")
