@@ -52,7 +52,7 @@ class Privileges(AcceleratorTest):
         self.assertFalse(any(self.accelerated.stats().values()))
 
     def test_the_counters_tell_nothing_of_hidden_values(self) -> None:
-        for sql in ["TABLE ends", "TABLE with_subquery",
+        for sql in ["TABLE ends", "TABLE with_subquery", "TABLE with_function",
                     "SELECT id FROM guarded", "COPY guarded (id) TO STDOUT", "SELECT longest()",
                     "BEGIN; SELECT opened(); FETCH ALL c; COMMIT",
                     "INSERT INTO requests VALUES (1)"]:
