@@ -1,13 +1,13 @@
-// Level::balanced: the longest of four candidates, which then grows backwards over the items before
+// Level::balanced: the longest of five candidates, which then grows backwards over the items before
 // it.
 //
 // The finder (repeat_finder.hpp) looks for keys of 3 bytes, the shortest match there is, which
 // PostgreSQL never does. The latest occurrence of so short a key is seldom the longest match. So
-// wherever there is one, a second table is asked too, whose buckets hold the latest three positions
-// that began with the same 5 bytes. All four candidates are measured without a branch, by one
+// wherever there is one, a second table is asked too, whose buckets hold the latest four positions
+// that began with the same 5 bytes. All five candidates are measured without a branch, by one
 // vector comparison each, and only a tie at the vector's full width needs more.
 //
-// Four candidates often miss the longest match, which PostgreSQL finds by trying hundreds. But the
+// Five candidates often miss the longest match, which PostgreSQL finds by trying hundreds. But the
 // match that was taken then ends just where the longest one differs from it, and the key there is
 // likely to lead to the longest one after all. Growing that backwards (pending_matches.hpp) repairs
 // the earlier choice, which recovers most of what a deep or lazy search would find.
@@ -31,8 +31,7 @@ class BalancedParser {
  public:
   [[gnu::always_inline]] BalancedParser(BalancedTables& tables, std::size_t input_size)
       : finder_(tables.finder, input_size),
-        chooser_{tables.buckets.data(),
-                 reset_slots(tables.buckets, input_size / bytes_per_bucket, 0),
+        chooser_{tables.buckets.data(), reset_slots(tables.buckets, input_size / ways, 0),
                  PendingMatches(tables.matches)} {}
 
   [[gnu::always_inline]] std::size_t parse(const InputStretch& stretch, StagedItems& items) {
@@ -50,13 +49,10 @@ class BalancedParser {
                                            .probe_width = 1,
                                            .entered_at_end = 3,
                                            .inner_spacing = 6,
-                                           .resumable_length = 256,
-                                           .skips_lead_in = false};
+                                           .resumable_length = 256};
   static constexpr std::size_t bucket_key_size = 5;
-  /// A small input needs only this few buckets, and so clears only those.
-  static constexpr std::size_t bytes_per_bucket = 4;
-  static constexpr std::size_t ways = 3;
-  static constexpr unsigned way_bits = 16;
+  static constexpr std::size_t ways = 4;
+  static constexpr unsigned way_bits = 64 / ways;
 
   /// A rating holds a length above an offset, so that one maximum picks both.
   static constexpr unsigned offset_bits = std::bit_width(format::max_offset);

@@ -38,8 +38,7 @@ class FastParser {
                                            .probe_width = 4,
                                            .entered_at_end = 0,
                                            .inner_spacing = 8,
-                                           .resumable_length = 1024,
-                                           .skips_lead_in = true};
+                                           .resumable_length = 1024};
 
   struct MatchWriter {
     StagedItems items;
@@ -47,11 +46,11 @@ class FastParser {
 
     [[gnu::always_inline]] Match take(const InputStretch& stretch, const std::uint8_t* here,
                                       std::size_t offset) {
-      assert(here >= covered && offset + InputStretch::lead_in <= stretch.position_of(here));
+      assert(here >= covered);
       const MatchLengths<Compare> lengths(stretch, here);
       std::size_t length = lengths.estimate(offset);
       const auto literals = static_cast<std::size_t>(here - covered);
-      const std::size_t growth = std::min(equal_before(here, offset), literals);
+      const std::size_t growth = std::min(equal_before(stretch, here, offset), literals);
       if (!lengths.is_exact(length)) [[unlikely]] {
         length = std::min(lengths.refine(offset, length), format::max_match - growth);
       }

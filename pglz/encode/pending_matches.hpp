@@ -51,15 +51,17 @@ class PendingMatches {
     assert(index >= last_->end && match.length >= format::min_match);
     assert(last_ + 1 < sentinel_ + std::tuple_size_v<Storage>);
     const std::ptrdiff_t begin = index - static_cast<std::ptrdiff_t>(growth(stretch, here, match));
-    // A match that would keep at most one byte is cheaper as a literal.
+    // A match that would keep at most one byte is cheaper as a literal. Dropping one such match is
+    // too common and too hard to predict for a branch, and so is the next step.
+    last_ -= begin <= last_->begin + 1 ? 1 : 0;
     while (begin <= last_->begin + 1) [[unlikely]] {
         --last_;
       }
     // A long match that can hand over all but 17 bytes gets a short tag.
     const std::ptrdiff_t short_end = last_->begin + format::min_long_match - 1;
-    if (last_->end > short_end && begin <= short_end) [[unlikely]] {
-      last_->end = static_cast<std::int16_t>(short_end);
-    }
+    const std::ptrdiff_t unless_handed_over = -std::ptrdiff_t{begin > short_end} & UINT16_MAX;
+    last_->end = static_cast<std::int16_t>(
+        std::min<std::ptrdiff_t>(last_->end, short_end + unless_handed_over));
     last_[1] = {static_cast<std::int16_t>(std::max<std::ptrdiff_t>(begin, last_->end)),
                 static_cast<std::int16_t>(index + match.length),
                 static_cast<std::uint16_t>(match.offset)};
@@ -94,24 +96,16 @@ class PendingMatches {
   }
 
  private:
-  static constexpr std::size_t word = sizeof(std::uint64_t);
-
-  /// How far back the match goes on. It may stop short within a word of the input's start.
+  /// How far back the match goes on.
   [[gnu::always_inline]] static std::size_t growth(const InputStretch& stretch,
                                                    const std::uint8_t* here, Match match) {
-    const std::size_t before_source = stretch.position_of(here) - match.offset;
-    if (before_source < word) [[unlikely]] {
-      return 0;
-    }
-    std::size_t count = equal_before(here, match.offset);
-    if (count < most_equal_before && match.length + word <= format::max_match) [[likely]] {
-      return count;
-    }
     const std::size_t spare = format::max_match - match.length;
-    const std::size_t limit = std::min(spare, before_source - word);
-    for (std::size_t equal = count; equal == most_equal_before && count <= limit; count += equal) {
-      equal = equal_before(here - count, match.offset);
-    }
+    std::size_t equal = equal_before(stretch, here, match.offset);
+    std::size_t count = equal;
+    while (equal == most_equal_before && count < spare) [[unlikely]] {
+        equal = equal_before(stretch, here - count, match.offset);
+        count += equal;
+      }
     return std::min(count, spare);
   }
 

@@ -58,8 +58,6 @@ struct FinderSettings {
   std::size_t inner_spacing;
   /// When a repeat of this length ends, the window is searched for its resumption.
   std::size_t resumable_length;
-  /// Whether no source may lie in the input's lead-in.
-  bool skips_lead_in;
 };
 
 template <class Compare, FinderSettings Settings>
@@ -76,7 +74,6 @@ class RepeatFinder {
     const bool dense = mode_.is_dense();
     misses_ = dense ? enter_all(stretch) : 0;
     const std::uint8_t* here = stretch.begin;
-    if (Settings.skips_lead_in && stretch.position_of(here) == 0) here += InputStretch::lead_in;
     if (mode_.skip_mask() != 0 && open_repeat_.offset == 0) here = skim(stretch, here);
     while (here < stretch.end) {
       const std::size_t position = stretch.position_of(here);
@@ -126,8 +123,7 @@ class RepeatFinder {
     const InputStretch stretch = shared_stretch;
     const RepeatTable table = table_;
     RepeatFinderTables& tables = tables_;
-    assert(stretch.position_of(stretch.begin) >= InputStretch::lead_in &&
-           stretch.size() <= InputStretch::max_size);
+    assert(stretch.size() <= InputStretch::max_size);
     std::size_t end = 0;
     for (; end < stretch.size(); end += InputStretch::granule) {
 #pragma GCC unroll 16

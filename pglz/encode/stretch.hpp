@@ -27,9 +27,6 @@ struct InputStretch {
   static constexpr std::size_t first_size = 256;
   /// Tables take positions in multiples of this, and every stretch but the last is such a multiple.
   static constexpr std::size_t granule = 16;
-  /// A parser that leaves out this many bytes at the start of the input can read a word before any
-  /// match's source, without a test. Its matches reach them by growing backwards.
-  static constexpr std::size_t lead_in = sizeof(std::uint64_t);
   /// A match may start this many bytes past the last one of a stretch.
   static constexpr std::size_t overshoot = 3;
   /// How far a parser may read past `end`.
@@ -106,10 +103,17 @@ class MatchLengths {
 
 inline constexpr std::size_t most_equal_before = sizeof(std::uint64_t) - 1;
 
-/// How many of the bytes just before `here` repeat those `offset` earlier. Reads a word before
-/// each.
-[[gnu::always_inline]] inline std::size_t equal_before(const std::uint8_t* here,
+/// How many of the bytes just before `here` repeat those `offset` earlier, up to that many.
+[[gnu::always_inline]] inline std::size_t equal_before(const InputStretch& stretch,
+                                                       const std::uint8_t* here,
                                                        std::size_t offset) {
+  assert(offset <= stretch.position_of(here));
+  if (const std::size_t before_source = stretch.position_of(here) - offset;
+      before_source < sizeof(std::uint64_t)) [[unlikely]] {
+    std::size_t count = 0;
+    while (count < before_source && *(here - count - 1) == *(here - count - 1 - offset)) ++count;
+    return count;
+  }
   const std::uint8_t* const word = here - sizeof(std::uint64_t);
   const auto difference =
       format::load<std::uint64_t>(word) ^ format::load<std::uint64_t>(word - offset);

@@ -102,13 +102,13 @@ static_assert(OffsetSieve::block + wanted_length <= InputStretch::padding);
 
 std::size_t WindowSearch::search(const InputStretch& stretch, const std::uint8_t* here) {
   const std::size_t position = stretch.position_of(here);
-  assert(here < stretch.end && position >= due_ && position >= InputStretch::lead_in);
+  assert(here < stretch.end && position >= due_);
   if (lost_offset_ != 0 && tries_ == 0 && position - due_ >= wanted_length) {
     expect_resumption(position);  // The table has found a long match by itself.
     return 0;
   }
 
-  const std::size_t reach = std::min(format::max_offset, position - InputStretch::lead_in);
+  const std::size_t reach = std::min(format::max_offset, position);
   OffsetSieve sieve(here, std::min<std::size_t>(format::max_match, stretch.input_end - here));
   if (paid_until_ < position + most_debt) {
     if (lost_offset_ != 0) sieve.try_block(std::min(lost_offset_ + OffsetSieve::block / 2, reach));

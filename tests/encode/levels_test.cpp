@@ -153,7 +153,7 @@ TEST_CASE("levels: no match crosses a restart point") {
           return (item.position - item.offset) / interval ==
                  (item.position + item.length - 1) / interval;
         }));
-        if (shape == Shape::zeros && interval >= 273) CHECK(stream.size() < input.size() / 15);
+        if (shape == Shape::zeros && interval >= 273) CHECK(stream.size() < input.size() / 20);
       }
     }
   }
