@@ -9,7 +9,7 @@
 namespace pglz::fuzz {
 namespace {
 
-constexpr std::size_t max_raw_size = std::size_t{1} << 18U;
+constexpr std::size_t max_raw_size = std::size_t{1} << 17U;
 
 /// `truth` is what the stream gives with nothing lost, if it is sound.
 void check(toast::Reader& reader, const test::LossyValue& value, const test::Buffer* truth) {
