@@ -29,10 +29,12 @@ def run(plan: Plan) -> None:
                                                 f"COPY {table} TO '/dev/null';"]))
                     contenders = {name: checked_run(session, query, session.ask(query))
                                   for name, query in queries.items()}
-                    contenders["check"] = checked_run(session, f"SELECT pglz_check('{table}');", b"")
+                    contenders["check"] = checked_run(
+                        session, f"SELECT pglz_check('{table}');", b"")
                     with plan.timing():
                         rates = plan.best_rates(contenders)
-                    rows.append([f"{column_type}, {size} KB, {method}", ratio(1000 / rates["check"]),
+                    rows.append([f"{column_type}, {size} KB, {method}",
+                                 ratio(1000 / rates["check"]),
                                  *(ratio(rates["check"] / rates[name]) for name in RIVALS)])
     print_table("pglz_check on sound tables: the backend's processor time, and its speed as a "
                 "multiple of two ways to read every value.",

@@ -8,6 +8,7 @@ import re
 import subprocess
 import time
 import unittest
+from collections.abc import Iterator
 from pathlib import Path
 
 from support import HELPERS, copy_database, file_of, psql
@@ -47,7 +48,8 @@ def wait_until(query: str, database: str) -> None:
 
 @functools.cache
 def has_lz4() -> bool:
-    return "lz4" in psql("SELECT enumvals FROM pg_settings WHERE name = 'default_toast_compression'")
+    return "lz4" in psql(
+        "SELECT enumvals FROM pg_settings WHERE name = 'default_toast_compression'")
 
 
 @functools.cache
@@ -64,13 +66,12 @@ class Session:
         self.process = subprocess.Popen(["psql", "-XqAt", "-d", database], text=True,
                                         stdin=subprocess.PIPE, stdout=subprocess.PIPE,
                                         stderr=subprocess.STDOUT)
-        self.process.stdin.write(script + "\n")
-        self.process.stdin.flush()
+        print(script, file=self.process.stdin, flush=True)
 
     def wait(self) -> "Session":
         """Returns when all that was sent has run."""
-        self.process.stdin.write("\\echo ready\n")
-        self.process.stdin.flush()
+        print("\\echo ready", file=self.process.stdin, flush=True)
+        assert self.process.stdout is not None
         line = self.process.stdout.readline()
         assert line == "ready\n", line
         return self
@@ -120,7 +121,7 @@ class InDatabase(unittest.TestCase):
 
 
 @contextlib.contextmanager
-def standby():
+def standby() -> Iterator[str]:
     """Yields the part of a connection string that leads to a standby of the test's server."""
     folder = Path(os.environ["PGSCRATCH"]) / "standby"
     owner = folder.parent.stat()

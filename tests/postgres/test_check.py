@@ -17,7 +17,8 @@ TWENTY = """CREATE TABLE t (id integer, v text);
 FAULTS = "SELECT fault, count(*) FROM pglz_check('t') GROUP BY 1 ORDER BY 1;"
 BAD_IDS = "SELECT id FROM pglz_check('t') JOIN t ON ctid = row_ctid ORDER BY 1;"
 REFUSED_IDS = f"""{QUIET} SELECT id FROM t WHERE
-                  outcome(format('SELECT md5(v) FROM t WHERE id = %s', id)) <> 'no error' ORDER BY 1"""
+                  outcome(format('SELECT md5(v) FROM t WHERE id = %s', id)) <> 'no error'
+                  ORDER BY 1"""
 CALLS = [("pglz_check", "'t'::regclass"), ("pglz_advise", "'t'::regclass"), ("pglz_salvage", "v")]
 # A row that is changed within its page would otherwise be hidden behind the page's checksum.
 NO_CHECKSUMS = QUIET + "SET ignore_checksum_failure = on;"
@@ -28,7 +29,8 @@ class Values(InDatabase):
         self.assertEqual(self.sql("""
             CALL make_forms('éü✓');
             ALTER TABLE forms ADD gone text DEFAULT 'x', ADD n numeric, ADD a text[], ADD j jsonb;
-            UPDATE forms SET n = length(t), a = ARRAY[t, NULL], j = to_jsonb(t) WHERE length(t) < 999;
+            UPDATE forms SET n = length(t), a = ARRAY[t, NULL], j = to_jsonb(t)
+            WHERE length(t) < 999;
             ALTER TABLE forms DROP gone, ADD later text DEFAULT 'y';
             CREATE MATERIALIZED VIEW copied AS TABLE forms;
             CREATE TEMPORARY TABLE mine AS TABLE forms;
@@ -43,8 +45,10 @@ class Values(InDatabase):
         self.lose("t", ids[1], "0, 3, 4")
         self.lose("t", ids[2], "SELECT generate_series(0, 99)")
         self.change_chunks("t", f"""
-            UPDATE %1$s SET chunk_data = substr(chunk_data, 2) WHERE (chunk_id, chunk_seq) = ({ids[3]}, 2);
-            UPDATE %1$s SET chunk_data = set_byte(chunk_data, 4, 1) WHERE (chunk_id, chunk_seq) = ({ids[4]}, 0);
+            UPDATE %1$s SET chunk_data = substr(chunk_data, 2)
+            WHERE (chunk_id, chunk_seq) = ({ids[3]}, 2);
+            UPDATE %1$s SET chunk_data = set_byte(chunk_data, 4, 1)
+            WHERE (chunk_id, chunk_seq) = ({ids[4]}, 0);
             INSERT INTO %1$s VALUES ({ids[5]}, 99, 'x')""")
         count, = self.sql("SELECT (pglz_inspect(v)).chunks FROM t WHERE id = 3")
         everything = ",".join(map(str, range(int(count))))
@@ -59,15 +63,16 @@ class Values(InDatabase):
         self.assertEqual(self.sql("BEGIN; DELETE FROM t WHERE id < 6;" + BAD_IDS), ["6"])
 
     def test_contents_of_every_column(self) -> None:
-        self.assertEqual(self.sql(r"""
+        found = self.sql(r"""
             CREATE DOMAIN document AS jsonb;
             CREATE TABLE t (b bytea, v text, j json, d document);
             INSERT INTO t VALUES ('\xff', 'fine', '{}', '{}'),
               ('\xff', '\xff'::bytea::text, '{'::bytea::json, '\x05000020'::bytea::jsonb),
               (NULL, (words(30000)::bytea || '\xc3'::bytea)::text, NULL, NULL);
-            SELECT row_ctid, column_name, value_id IS NULL, fault FROM pglz_check('t') ORDER BY 1, 2"""),
-            ["(0,2)|d|t|damaged value", "(0,2)|j|t|damaged value", "(0,2)|v|t|damaged value",
-             "(0,3)|v|f|damaged value"])
+            SELECT row_ctid, column_name, value_id IS NULL, fault
+            FROM pglz_check('t') ORDER BY 1, 2""")
+        self.assertEqual(found, ["(0,2)|d|t|damaged value", "(0,2)|j|t|damaged value",
+                                 "(0,2)|v|t|damaged value", "(0,3)|v|f|damaged value"])
 
     def test_partitions_and_children(self) -> None:
         self.sql("""
@@ -98,7 +103,8 @@ class Values(InDatabase):
         self.sql("""CREATE SCHEMA closed; CREATE TABLE closed.t (v text);
                     GRANT SELECT ON closed.t TO visitor;
                     CREATE TABLE t (id integer, v text, secret text);
-                    INSERT INTO t SELECT id, words(30000), words(30000) FROM generate_series(1, 2) id""")
+                    INSERT INTO t SELECT id, words(30000), words(30000)
+                    FROM generate_series(1, 2) id""")
         self.change_chunks("t", "DELETE FROM %s WHERE chunk_seq = 1")
         check = """SET ROLE visitor; SELECT relation, row_ctid, column_name, missing_chunks
                    FROM pglz_check('t') ORDER BY 2, 3;"""
@@ -111,11 +117,13 @@ class Values(InDatabase):
                          [skipped, "||v|{1}", "||v|{1}"])
         self.assertEqual(self.sql("GRANT SELECT (ctid, tableoid) ON t TO visitor;" + check),
                          [skipped, "t|(0,1)|v|{1}", "t|(0,2)|v|{1}"])
-        self.assertEqual(self.sql("""GRANT SELECT ON t TO visitor; CREATE POLICY p ON t USING (id = 2);
+        self.assertEqual(self.sql("""GRANT SELECT ON t TO visitor;
+                                     CREATE POLICY p ON t USING (id = 2);
                                      ALTER TABLE t ENABLE ROW LEVEL SECURITY;""" + check),
                          ['WARNING:  skipping any rows of "t" that row security hides',
                           "t|(0,2)|secret|{1}", "t|(0,2)|v|{1}"])
-        self.assertEqual(self.sql("LOAD 'pglz'; SET pglz.accelerate = on;" + check), self.sql(check))
+        self.assertEqual(self.sql("LOAD 'pglz'; SET pglz.accelerate = on;" + check),
+                         self.sql(check))
         self.assertIn("row-level security", self.error("SET row_security = off;" + check))
         self.assertEqual(self.sql(FAULTS), ["missing chunks|4"])
 
@@ -142,7 +150,8 @@ class Values(InDatabase):
         reads = f"SELECT pg_stat_get_xact_blocks_fetched({CHUNKS}) > 0;"
         for function, argument in CALLS:
             self.assertEqual(self.sql(f"""BEGIN; DO $$ BEGIN
-                PERFORM {function}(CASE WHEN pg_cancel_backend(pg_backend_pid()) THEN {argument} END)
+                PERFORM {function}(CASE WHEN pg_cancel_backend(pg_backend_pid())
+                        THEN {argument} END)
                 FROM t; EXCEPTION WHEN query_canceled THEN END $$; {reads}
                 SELECT FROM t, {function}({argument}) WHERE id = 1; {reads}"""), ["f", "t"])
 
@@ -170,7 +179,8 @@ class Files(InDatabase):
         self.overwrite("'t'", 2 * PAGE)
         self.error("SELECT count(*) FROM t")
         self.assertEqual(self.sql(QUIET + "SELECT row_ctid, fault FROM pglz_check('t') ORDER BY 1"),
-                         ["(0,0)|unreadable page", "(2,0)|unreadable page", f"{last}|missing chunks"])
+                         ["(0,0)|unreadable page", "(2,0)|unreadable page",
+                          f"{last}|missing chunks"])
         file_of("'t'", self.database).unlink()
         self.assertEqual(self.sql(FAULTS), ["unreadable page|1"])
 
@@ -187,14 +197,15 @@ class Files(InDatabase):
         self.overwrite("'t'", rows[4] + 4, struct.pack("=I", 900000))
         self.overwrite("'t'", rows[4] + 20, struct.pack("=H", 0x1106))
         self.overwrite("'t'", rows[5] + 42, struct.pack("=I", 7))  # The pointer's table.
-        self.assertEqual(
-            self.sql(NO_CHECKSUMS + "SELECT row_ctid, column_name, fault FROM pglz_check('t') ORDER BY 1"),
-            ["(0,1)||damaged row", "(0,2)||damaged row", "(0,3)|v|damaged row", "(0,4)|v|damaged row",
-             "(0,5)||damaged row", "(0,6)|v|damaged value"])
+        query = "SELECT row_ctid, column_name, fault FROM pglz_check('t') ORDER BY 1"
+        self.assertEqual(self.sql(NO_CHECKSUMS + query),
+                         ["(0,1)||damaged row", "(0,2)||damaged row", "(0,3)|v|damaged row",
+                          "(0,4)|v|damaged row", "(0,5)||damaged row", "(0,6)|v|damaged value"])
 
     def test_random_bytes_in_rows(self) -> None:
         """The rows' headers are spared, since a server with assertions stops at odd flags."""
-        self.sql("""CREATE TABLE t AS SELECT words(id % 50) AS a, id, ARRAY[id] AS b, to_jsonb(id) AS c,
+        self.sql("""CREATE TABLE t AS SELECT words(id % 50) AS a, id, ARRAY[id] AS b,
+                      to_jsonb(id) AS c,
                       repeat('ab', 2000) AS d, CASE WHEN id % 99 = 0 THEN words(9000) END AS e
                     FROM generate_series(1, 3000) id""")
         self.copy()
@@ -204,7 +215,8 @@ class Files(InDatabase):
         for page in range(0, len(data), PAGE):
             lower, = struct.unpack_from("=H", data, page + 12)
             for word in struct.unpack_from(f"={max(lower - 24, 0) // 4}I", data, page + 24):
-                data[page + (word & 0x7fff) + choose.randrange(24, word >> 17)] = choose.randrange(256)
+                place = page + (word & 0x7fff) + choose.randrange(24, word >> 17)
+                data[place] = choose.randrange(256)
         path.write_bytes(data)
         faults = dict(line.split("|") for line in self.sql(NO_CHECKSUMS + FAULTS))
         self.assertGreater(int(faults["damaged row"]), 50)
@@ -238,11 +250,13 @@ class Files(InDatabase):
         self.change_chunks("t", f"""UPDATE %s SET chunk_data = set_byte(chunk_data, 4, 1)
                                     WHERE chunk_id = {ids[1]} AND chunk_seq = 0""")
         original = self.database
-        for damage in (lambda: self.overwrite(INDEX, PAGE), lambda: self.overwrite(INDEX, 0, bytes(PAGE)),
-                       lambda: file_of(INDEX, self.database).unlink()):
+        for offset, data in [(PAGE, b"\xa5" * PAGE), (0, bytes(PAGE)), (0, None)]:
             self.database = original
             self.copy()
-            damage()
+            if data is None:
+                file_of(INDEX, self.database).unlink()
+            else:
+                self.overwrite(INDEX, offset, data)
             lost = ["damaged value|1", "missing chunks|1"]
             self.assertEqual(self.sql(QUIET + FAULTS), ["damaged index|18", *lost])
             cure, = self.sql(QUIET + """SELECT DISTINCT substring(detail FROM 'REINDEX .*')
@@ -259,8 +273,8 @@ class Files(InDatabase):
         self.copy()
         file_of(INDEX, self.database).write_bytes(stale)
         self.assertEqual(self.sql(REFUSED_IDS), ["21", "22"])
-        self.assertEqual(self.sql("SELECT row_ctid, fault, missing_chunks FROM pglz_check('t') ORDER BY 1"),
-                         ["(0,21)|damaged index|", "(0,22)|missing chunks|{1}"])
+        query = "SELECT row_ctid, fault, missing_chunks FROM pglz_check('t') ORDER BY 1"
+        self.assertEqual(self.sql(query), ["(0,21)|damaged index|", "(0,22)|missing chunks|{1}"])
         self.assertEqual(self.sql("REINDEX TABLE t;" + BAD_IDS), ["22"])
 
     def test_standby(self) -> None:
@@ -270,13 +284,13 @@ class Files(InDatabase):
         self.overwrite(INDEX, PAGE)
         with standby() as place:
             there = f"{place} dbname={self.database}"
-            self.assertEqual(psql(QUIET + "SELECT pg_is_in_recovery();" + FAULTS, there).split("\n"),
-                             ["t", "damaged index|19", "missing chunks|1", ""])
+            self.assertEqual(psql(QUIET + "SELECT pg_is_in_recovery();" + FAULTS, there),
+                             "t\ndamaged index|19\nmissing chunks|1\n")
             self.assertIn("skipping", psql("SELECT pglz_check('fleeting')", there))
             self.assertIn("read-only", psql("CALL pglz_recompress('t', 'v', 'best')", there, False))
 
     def test_memory(self) -> None:
-        """A value of 80 MB, and so many bad ones that they take several scans of the TOAST table."""
+        """A value of 80 MB, and so many bad ones that they are searched for in turns."""
         self.sql("""CREATE TABLE t (v text) WITH (toast_tuple_target = 128);
                     INSERT INTO t SELECT repeat('a', 20000) FROM generate_series(1, 15000)""")
         self.sql("CALL change_chunks('t', 'DELETE FROM %s'); VACUUM t")
@@ -293,7 +307,8 @@ class Files(InDatabase):
 
     def within_memory(self, kilobytes: int, query: str) -> str:
         peak = r"SELECT substring(pg_read_file('/proc/self/status') FROM 'VmPeak:\s*(\d+)');"
-        before, result, after = self.sql(f"""SET maintenance_work_mem = '1MB'; SET work_mem = '64kB';
+        before, result, after = self.sql(f"""SET maintenance_work_mem = '1MB';
+            SET work_mem = '64kB';
             SET jit = off; SELECT pglz_check('forms'); {peak} {query} {peak}""")
         self.assertLess(int(after) - int(before), kilobytes)
         return result
@@ -317,14 +332,14 @@ class Salvage(InDatabase):
 
     def store(self, column: str = "v text", change: str = "") -> bytes:
         self.sql(f"""{QUIET} DROP TABLE IF EXISTS t; CREATE TABLE t ({column}); {change};
-                     INSERT INTO t SELECT string_agg(i || ' ' || words(i % 40 + 1) || md5(i::text), '')
+                     INSERT INTO t
+                     SELECT string_agg(i || ' ' || words(i % 40 + 1) || md5(i::text), '')
                      FROM generate_series(1, 4000) i""")
         return self.sql("SELECT v FROM t")[0].encode()
 
     def test_sound_values(self) -> None:
-        self.assertEqual(self.sql("""CALL make_forms('éü✓');
-            SELECT DISTINCT bytes = b, unknown, suspect, damage FROM forms, pglz_salvage(t)"""),
-            ["t|{}|{}|"])
+        query = "SELECT DISTINCT bytes = b, unknown, suspect, damage FROM forms, pglz_salvage(t)"
+        self.assertEqual(self.sql("CALL make_forms('éü✓');" + query), ["t|{}|{}|"])
 
     def test_lost_chunks(self) -> None:
         for chunks in ("0", "20, 21"):
@@ -360,16 +375,19 @@ class Salvage(InDatabase):
 
     def test_damaged_header(self) -> None:
         self.assertEqual(self.sql("""SELECT bytes IS NULL, unknown IS NULL, damage IS NULL
-                                     FROM pglz_salvage(inline(word(1000000) || 'abc'))"""), ["t|t|f"])
+                                     FROM pglz_salvage(inline(word(1000000) || 'abc'))"""),
+                         ["t|t|f"])
 
     def test_too_many_ranges(self) -> None:
-        """Each record copies its letters from the one before. Ranges are joined, and none is lost."""
+        """Each record copies its letters from the one before. Ranges are joined, and not lost."""
         self.sql("""CREATE TABLE t AS SELECT pglz_compress(string_agg(int4send(hashint4(i)) ||
-                      'abcdefghijkl'::bytea, ''), 'postgres') AS v FROM generate_series(1, 1200000) i""")
+                      'abcdefghijkl'::bytea, ''), 'postgres') AS v
+                    FROM generate_series(1, 1200000) i""")
         self.lose("t", self.value_ids("t")[0], "0")
         self.assertEqual(self.sql("""
-            SELECT (SELECT count(*) FROM unnest(unknown)) <= 2 ^ 20, unknown @> 8, get_byte(bytes, 19199992),
-              unknown @> 19199992, length(bytes) FROM t, pglz_salvage(v)"""), ["t|t|0|t|19200000"])
+            SELECT (SELECT count(*) FROM unnest(unknown)) <= 2 ^ 20, unknown @> 8,
+              get_byte(bytes, 19199992), unknown @> 19199992, length(bytes)
+            FROM t, pglz_salvage(v)"""), ["t|t|0|t|19200000"])
 
     def test_dropped_columns_stay_hidden(self) -> None:
         self.sql("""CREATE TABLE t AS SELECT 'shown' AS v, 'secret' AS gone;
@@ -379,8 +397,8 @@ class Salvage(InDatabase):
             self.assertIn("only a superuser",
                           self.error(f"SET ROLE visitor; SELECT pglz_salvage({value}) FROM t"))
         self.assertEqual(self.sql("""SET ROLE visitor;
-            SELECT bytes::text, (pglz_salvage(ARRAY[v::word])).unknown FROM t, pglz_salvage(v::word)"""),
-            ["shown|{}"])
+            SELECT bytes::text, (pglz_salvage(ARRAY[v::word])).unknown
+            FROM t, pglz_salvage(v::word)"""), ["shown|{}"])
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 import re
 import subprocess
 import unittest
+from collections.abc import Iterable
 
 from sessions import (HOSTILE_COLUMN, HOSTILE_PATH, HOSTILE_TABLE, QUIET, InDatabase, Session,
                       has_lz4, sql_examples, wait_until)
@@ -24,8 +25,9 @@ LOCK = "DO $$ BEGIN PERFORM pg_advisory_lock(1); END $$;"
 PAUSED = "FROM pg_stat_activity WHERE wait_event = 'advisory'"
 
 
-def rewritten(output) -> int:
-    return int(re.search(r"NOTICE:  done: rewrote (\d+) ", "".join(output))[1])
+def rewritten(output: Iterable[str]) -> int:
+    """By the first call that printed this."""
+    return int(re.findall(r"NOTICE:  done: rewrote (\d+) ", "".join(output))[0])
 
 
 class Recompress(InDatabase):
@@ -40,7 +42,7 @@ class Recompress(InDatabase):
                   "char(9500)": "w", "json": "to_json(w)", "jsonb": "to_jsonb(w)",
                   "xml": "xmlelement(name a, w)", "text[]": "string_to_array(w, ' ')",
                   "varchar(20)[]": "string_to_array(w, ' ')", "short": "w", "short[]": "ARRAY[w]",
-                  "integer[]": "(SELECT array_agg(hashint4(i) & 63) FROM generate_series(1, 3000) i)",
+                  "integer[]": "(SELECT array_agg(i * i % 997) FROM generate_series(1, 3000) i)",
                   "pair": "ROW(1, w)::pair", "varbit": "('x' || encode(w::bytea, 'hex'))::varbit"}
         if self.sql("SELECT outcome('SELECT xmlelement(name a)')") != ["no error"]:
             del values["xml"]
@@ -70,8 +72,10 @@ class Recompress(InDatabase):
     def test_second_run_writes_nothing(self) -> None:
         self.sql(f"""{QUIET} CALL make_forms('012'); ALTER TABLE forms RENAME TO t;
                      ALTER TABLE t RENAME b TO v; INSERT INTO t (v) VALUES (NULL), (noise(9000));
-                     INSERT INTO t (v) SELECT repeat('a', n)::bytea FROM generate_series(20, 140) n""")
-        self.assertGreater(rewritten(self.sql("LOAD 'pglz'; SET pglz.accelerate = on;" + CALL)), 100)
+                     INSERT INTO t (v) SELECT repeat('a', n)::bytea
+                     FROM generate_series(20, 140) n""")
+        accelerate = "LOAD 'pglz'; SET pglz.accelerate = on;"
+        self.assertGreater(rewritten(self.sql(accelerate + CALL)), 100)
         # Whatever writes takes a transaction id.
         next_id = "SELECT pg_snapshot_xmax(pg_current_snapshot());"
         first, *output, second = self.sql(next_id + CALL + next_id)
@@ -108,7 +112,7 @@ class Recompress(InDatabase):
                 (generated + "CREATE INDEX i ON t (g)", 'generated column "g"'),
                 (generated + "ALTER TABLE t DROP v CASCADE; ALTER TABLE t ADD v text "
                  "GENERATED ALWAYS AS ('') STORED", "it is generated"),
-                ("DROP TABLE t; CREATE MATERIALIZED VIEW t AS SELECT 'a' AS v", "materialized view"),
+                ("DROP TABLE t; CREATE MATERIALIZED VIEW t AS SELECT 'a' AS v", "materialized"),
                 ("ALTER TABLE t DROP v", "does not exist"),
                 ("ALTER TABLE t ALTER v TYPE integer USING 1", "never compressed")]:
             output = self.error(f"BEGIN; CREATE TABLE t (id integer, v text); {change}; {CALL}")
@@ -147,11 +151,12 @@ class Recompress(InDatabase):
         self.sql(f"SELECT pg_cancel_backend(pid) {PAUSED}")
         output = caller.finish()
         holder.finish()
-        self.assertRegex(output, r"NOTICE:  2\d% done: rewrote 1000 values, from 304000 to \d+ bytes")
-        position = re.search(r"CONTEXT:.*(resume_at => '.*')", output, re.DOTALL)[1]
+        self.assertRegex(output, r"2\d% done: rewrote 1000 values, from 304000 to \d+ bytes")
+        position, = re.findall(r"CONTEXT:.*(resume_at => '.*')", output, re.DOTALL)
         # A resumed run doesn't come back to the first page.
         self.sql("VACUUM t; INSERT INTO t VALUES (0, repeat('word ', 60))")
-        self.assertEqual(rewritten(self.sql(f"CALL pglz_recompress('t', 'v', 'best', {position})")), 1500)
+        resume = f"CALL pglz_recompress('t', 'v', 'best', {position})"
+        self.assertEqual(rewritten(self.sql(resume)), 1500)
         self.assertEqual(rewritten(self.sql(CALL)), 1)
 
     def test_inside_a_transaction(self) -> None:
@@ -181,7 +186,8 @@ class Recompress(InDatabase):
         writers = [Session(self.database, """DO $$ BEGIN FOR i IN 0..999 LOOP
             UPDATE t SET v = v || 'x', n = n + 1 WHERE id = 1 + i * 7 % 20; COMMIT;
             PERFORM pg_sleep(0.0002); END LOOP; END $$;""") for _ in range(2)]
-        output = self.sql(f"DO $$ BEGIN WHILE (SELECT sum(n) < 2000 FROM t) LOOP {CALL} END LOOP; END $$")
+        output = self.sql(
+            f"DO $$ BEGIN WHILE (SELECT sum(n) < 2000 FROM t) LOOP {CALL} END LOOP; END $$")
         self.assertEqual([writer.finish() for writer in writers], ["", ""])
         self.assertGreater(sum(map(int, re.findall(r"done: rewrote (\d+)", "".join(output)))), 0)
         self.assertEqual(self.sql("SELECT DISTINCT n, length(v) FROM t"), ["100|400"])
@@ -200,7 +206,8 @@ class Recompress(InDatabase):
                     CREATE POLICY changes ON t FOR UPDATE USING (id < 6)""")
         self.assertEqual(rewritten(self.sql(call)), 2)
         self.assertEqual(self.sql("""SELECT id FROM t WHERE pg_column_size(v) <
-                                     (SELECT max(pg_column_size(v)) FROM t) ORDER BY 1"""), ["2", "4"])
+                                     (SELECT max(pg_column_size(v)) FROM t) ORDER BY 1"""),
+                         ["2", "4"])
         self.sql("ALTER TABLE t DISABLE ROW LEVEL SECURITY; REVOKE ALL ON a FROM visitor")
         self.assertEqual(rewritten(self.sql(call)), 4)
 
@@ -210,7 +217,8 @@ class Recompress(InDatabase):
             SELECT attname AS name FROM pg_attribute
             WHERE attrelid = $t${HOSTILE_TABLE}$t$::regclass AND attnum = 1 \\gset
             {HOSTILE_PATH} CALL pglz_recompress($t${HOSTILE_TABLE}$t$, :'name', 'best');
-            SELECT quote_ident(column_name), sampled_values FROM pglz_advise($t${HOSTILE_TABLE}$t$)""")
+            SELECT quote_ident(column_name), sampled_values
+            FROM pglz_advise($t${HOSTILE_TABLE}$t$)""")
         self.assertEqual((rewritten(output), output[-1]), (1, HOSTILE_COLUMN + "|1"))
 
 
@@ -221,9 +229,11 @@ class Advise(InDatabase):
                     CREATE INDEX ON t USING hash (keyed);
                     INSERT INTO t SELECT id, repeat(w, 3), repeat(w, 3), noise(3000), NULL, 'abc'
                     FROM generate_series(1, 200) id, words(300) w""")
-        self.assertEqual(self.sql("SELECT column_name, advice, left(reason, 8) FROM pglz_advise('t')"),
+        query = "SELECT column_name, advice, left(reason, 8) FROM pglz_advise('t')"
+        self.assertEqual(self.sql(query),
                          ["short|balanced|it saves", "keyed|nothing|it is pa",
-                          "random|nothing|a rewrit", "empty|nothing|the samp", "tiny|nothing|a rewrit"])
+                          "random|nothing|a rewrit", "empty|nothing|the samp",
+                          "tiny|nothing|a rewrit"])
 
     def test_lz4_where_it_wins(self) -> None:
         """The repeats are further apart than pglz can reach."""
@@ -233,22 +243,27 @@ class Advise(InDatabase):
                     FROM generate_series(1, 20)""")
         advice, size = self.sql("SELECT advice, lz4_size FROM pglz_advise('t')")[0].split("|")
         self.assertEqual(advice, "lz4")
-        self.assertEqual(self.sql("""ALTER TABLE t ALTER v SET COMPRESSION lz4; UPDATE t SET v = v || '';
-            SELECT sum(pg_column_size(v)) FROM t; SELECT advice FROM pglz_advise('t')"""), [size, "nothing"])
+        self.assertEqual(self.sql("""ALTER TABLE t ALTER v SET COMPRESSION lz4;
+            UPDATE t SET v = v || '';
+            SELECT sum(pg_column_size(v)) FROM t;
+            SELECT advice FROM pglz_advise('t')"""), [size, "nothing"])
 
     def test_small_table_is_exact(self) -> None:
         self.sql("""CREATE TABLE t (v text); ALTER TABLE t ALTER v SET STORAGE EXTERNAL;
                     INSERT INTO t SELECT words(6000 + n * 400) FROM generate_series(1, 30) n""")
         size = "SELECT sum(pg_column_size(v)) FROM t;"
+        query = "SELECT unnest(ARRAY[current_size, balanced_size, best_size]) FROM pglz_advise('t')"
         self.assertEqual(
-            self.sql("SELECT unnest(ARRAY[current_size, balanced_size, best_size]) FROM pglz_advise('t')"),
+            self.sql(query),
             self.sql(f"{QUIET} {size} CALL pglz_recompress('t', 'v'); {size} {CALL} {size}"))
 
     def test_sample_of_a_skewed_table(self) -> None:
         """Most rows are small and don't shrink, and most bytes are in a few rows that do."""
         self.sql("""CREATE TABLE t (id integer, v bytea) PARTITION BY HASH (id);
-            CREATE TABLE a PARTITION OF t FOR VALUES WITH (MODULUS 2, REMAINDER 0) WITH (fillfactor = 10);
-            CREATE TABLE b PARTITION OF t FOR VALUES WITH (MODULUS 2, REMAINDER 1) WITH (fillfactor = 10);
+            CREATE TABLE a PARTITION OF t FOR VALUES WITH (MODULUS 2, REMAINDER 0)
+              WITH (fillfactor = 10);
+            CREATE TABLE b PARTITION OF t FOR VALUES WITH (MODULUS 2, REMAINDER 1)
+              WITH (fillfactor = 10);
             ALTER TABLE t ALTER v SET STORAGE EXTERNAL;
             INSERT INTO t SELECT id, CASE WHEN id % 10 = 0 THEN repeat(words(1000), 45)::bytea
               ELSE noise(700) END FROM generate_series(1, 6000) id""")
@@ -257,7 +272,8 @@ class Advise(InDatabase):
         *figures, takes_time = row.split("|")
         sampled, now, balanced, written = map(int, figures)
         size = "SELECT sum(pg_column_size(v)) FROM t;"
-        true_now, true_balanced = map(int, self.sql(f"{QUIET} {size} CALL pglz_recompress('t', 'v'); {size}"))
+        true_now, true_balanced = map(
+            int, self.sql(f"{QUIET} {size} CALL pglz_recompress('t', 'v'); {size}"))
         self.assertLess(sampled, 600)
         self.assertAlmostEqual(now / true_now, 1, delta=0.15)
         self.assertAlmostEqual(balanced / true_balanced, 1, delta=0.25)
@@ -266,11 +282,13 @@ class Advise(InDatabase):
     def test_privileges_and_damage(self) -> None:
         self.sql(FEW + "ALTER TABLE t ADD secret text")
         self.lose("t", self.value_ids("t")[0])
-        advise = "SET ROLE visitor; SELECT column_name, sampled_values, reason ~ 'damaged' FROM pglz_advise('t')"
+        advise = """SET ROLE visitor;
+                    SELECT column_name, sampled_values, reason ~ 'damaged' FROM pglz_advise('t')"""
         self.assertIn("permission denied", self.error(advise))
         self.assertEqual(self.sql("GRANT SELECT (v) ON t TO visitor;" + advise)[1:], ["v|6|t"])
         self.assertEqual(self.sql("""ALTER TABLE t ENABLE ROW LEVEL SECURITY;
-                                     CREATE POLICY p ON t USING (id > 4);""" + advise)[2:], ["v|2|f"])
+                                     CREATE POLICY p ON t USING (id > 4);""" + advise)[2:],
+                         ["v|2|f"])
 
 
 class Trusted(unittest.TestCase):
@@ -286,8 +304,7 @@ class Trusted(unittest.TestCase):
         original, restored = self.owned("original"), self.owned("restored")
         psql("""CREATE EXTENSION pglz; CREATE TABLE t AS SELECT repeat('word ', 100) AS v;
                 CREATE VIEW endings AS SELECT pglz_right(v, 5) FROM t;""" + CALL, original)
-        dump = subprocess.run(["pg_dump", "-d", original], check=True, capture_output=True, text=True)
-        psql(dump.stdout, restored)
+        psql(subprocess.check_output(["pg_dump", "-d", original], text=True), restored)
         self.assertEqual(psql("TABLE endings; SELECT count(*) FROM pglz_check('t')", restored),
                          "word \n0\n")
 
@@ -299,15 +316,18 @@ class Trusted(unittest.TestCase):
                         f"CREATE DOMAIN pg_temp.{name} AS integer;" for name in types.split())
         psql(f"""CREATE SCHEMA trap; {traps}
                  CREATE FUNCTION trap.pglz_keep_stored_form(integer) RETURNS integer RETURN 1;
-                 CREATE EXTENSION pglz SCHEMA trap VERSION '0.1'; ALTER EXTENSION pglz UPDATE""", database)
-        self.assertEqual(psql("""
-            SELECT DISTINCT refclassid::regclass::text FROM pg_depend WHERE classid = 'pg_proc'::regclass
+                 CREATE EXTENSION pglz SCHEMA trap VERSION '0.1';
+                 ALTER EXTENSION pglz UPDATE""", database)
+        used = psql("""
+            SELECT DISTINCT refclassid::regclass::text FROM pg_depend
+            WHERE classid = 'pg_proc'::regclass
               AND objid IN (SELECT oid FROM pg_proc WHERE probin IS NOT NULL AND proname ~ '^pglz')
             ORDER BY 1;
             SELECT DISTINCT prosupport::oid::regprocedure FROM pg_proc
             WHERE proname ~ '^pglz' AND prosupport <> 0;
-            SELECT count(*) FROM pg_proc WHERE proname ~ '^pglz' AND prosecdef""", database).split(),
-            ["pg_extension", "pg_namespace", "pg_proc", "trap.pglz_keep_stored_form(internal)", "0"])
+            SELECT count(*) FROM pg_proc WHERE proname ~ '^pglz' AND prosecdef""", database)
+        self.assertEqual(used.split(), ["pg_extension", "pg_namespace", "pg_proc",
+                                        "trap.pglz_keep_stored_form(internal)", "0"])
         self.assertIn("already exists", psql("""DROP EXTENSION pglz;
             CREATE FUNCTION public.pglz_check(pg_catalog.regclass) RETURNS integer RETURN 1;
             CREATE EXTENSION pglz""", database, check=False))

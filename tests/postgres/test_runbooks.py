@@ -17,7 +17,8 @@ class Runbook(InDatabase):
     def setUp(self) -> None:
         super().setUp()
         self.sql("""CREATE TABLE documents (id int PRIMARY KEY, body text);
-                    INSERT INTO documents SELECT id, words(30000 + id) FROM generate_series(1, 20) id""")
+                    INSERT INTO documents
+                    SELECT id, words(30000 + id) FROM generate_series(1, 20) id""")
 
     def dump_and_restore(self) -> bool:
         dump = subprocess.run(["pg_dump", "-t", "documents", self.database], capture_output=True,
@@ -30,6 +31,8 @@ class Runbook(InDatabase):
 
 class DumpFails(Runbook):
     def test_every_kind_of_damage(self) -> None:
+        if not self.sql("SELECT name FROM pg_available_extensions WHERE name = 'pg_surgery'"):
+            self.skipTest("the server lacks pg_surgery")
         ids = self.value_ids("documents")
         self.lose("documents", ids[4], "3")
         self.change_chunks("documents", f"""UPDATE %s SET chunk_data = set_byte(chunk_data, 4, 1)
@@ -40,7 +43,8 @@ class DumpFails(Runbook):
         self.overwrite(f"(SELECT indexrelid FROM pg_index WHERE indrelid = {CHUNKS})", PAGE)
         self.overwrite("'documents'", PAGE)
         self.assertFalse(self.dump_and_restore())
-        last_row, = struct.unpack_from("=I", file_of("'documents'", self.database).read_bytes(), 100)
+        page = file_of("'documents'", self.database).read_bytes()
+        last_row, = struct.unpack_from("=I", page, 100)
         self.copy()
         self.overwrite("'documents'", (last_row & 0x7fff) + 28, struct.pack("=I", 1 << 30))
 
@@ -51,8 +55,8 @@ class DumpFails(Runbook):
                           "unreadable page"})
         self.assertEqual(output[-1], "0")
         self.assertEqual(self.sql("""SELECT id FROM salvaged ORDER BY 1;
-            SELECT substr(bytes, 1, 9000) = words(9000)::bytea FROM salvaged WHERE id = 5"""),
-            ["1", "5", "7", "t"])
+            SELECT substr(bytes, 1, 9000) = words(9000)::bytea FROM salvaged
+            WHERE id = 5"""), ["1", "5", "7", "t"])
         self.copy()
         self.assertTrue(self.dump_and_restore())
         self.assertEqual(self.sql(INTACT), ["16"])
@@ -71,13 +75,14 @@ class Shrink(Runbook):
         self.assertTrue(after <= before < grown)
         self.assertEqual((values, intact), (int(best), 20))
         self.assertLess(values, int(now))
-        self.assertEqual(self.numbers(f"{self.trigger} UPDATE documents SET body = body || ''; {VALUES}"),
-                         [values])
+        rebuild = "UPDATE documents SET body = body || '';"
+        self.assertEqual(self.numbers(self.trigger + rebuild + VALUES), [values])
         self.assertTrue(self.dump_and_restore())
         self.assertEqual(self.numbers(VALUES), [int(now)])
 
     def test_costs(self) -> None:
-        self.sql("""CREATE SEQUENCE fired; CREATE FUNCTION count_it() RETURNS trigger LANGUAGE plpgsql
+        self.sql("""CREATE SEQUENCE fired;
+                    CREATE FUNCTION count_it() RETURNS trigger LANGUAGE plpgsql
                     AS $$ BEGIN PERFORM nextval('fired'); RETURN NEW; END $$;
                     CREATE TRIGGER counts BEFORE UPDATE ON documents
                     FOR EACH ROW EXECUTE FUNCTION count_it()""")
@@ -103,7 +108,8 @@ class Shrink(Runbook):
     def test_level_postgres_is_no_protection_from_lz4(self) -> None:
         if not has_lz4():
             self.skipTest("the server lacks lz4")
-        output = psql("""SET default_toast_compression = lz4; CREATE TABLE keys (v text PRIMARY KEY);
+        output = psql("""SET default_toast_compression = lz4;
+            CREATE TABLE keys (v text PRIMARY KEY);
             SELECT max(n) AS n FROM generate_series(3000, 7000, 50) n
             WHERE pg_column_size(pglz_compress(words(n), 'postgres')) < 2690 \\gset
             INSERT INTO keys VALUES (pglz_compress(words(:n), 'postgres')) RETURNING 'fits';
