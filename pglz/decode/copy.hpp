@@ -12,6 +12,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <type_traits>
 
 #include "decode/tables.hpp"
 #include "format/format.hpp"
@@ -188,8 +189,9 @@ template <class Copy>
   const std::uint8_t* const from = out - offset;
   const std::uint8_t* const end = out + length;
   if (offset >= length || offset > near) [[likely]] {
-    if (offset <= near && length > 2 * copy_block) [[unlikely]] {
-      // Two blocks at a time would read too far, into the bytes that this match has just stored.
+    // Three blocks at once save branches. But without vectors their stores cost more than that, and
+    // from a near source they would read too far, into what this match has just stored.
+    if (std::is_same_v<Copy, PortableCopy> || (offset <= near && length > 2 * copy_block)) {
       for (; out < end; out += copy_block) Copy::store(out, Copy::load(out - offset));
       return;
     }
