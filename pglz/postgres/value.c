@@ -18,15 +18,7 @@ static void release(void* memory, void* allocation) {
 
 /* Runs `work`. An error is taken off the server's stack, for value_ok() to raise again. */
 static bool run_catching(StoredValue* value, void (*work)(void* argument), void* argument) {
-  MemoryContext memory = CurrentMemoryContext;
-  if (value->caught != NULL) return false;
-  PG_TRY();
-  work(argument);
-  PG_CATCH();
-  MemoryContextSwitchTo(memory);
-  value->caught = CopyErrorData();
-  FlushErrorState();
-  PG_END_TRY();
+  if (value->caught == NULL) value->caught = catch_error(work, argument);
   return value->caught == NULL;
 }
 
@@ -127,6 +119,10 @@ StoredValue* value_of_argument(Datum datum) {
     value_raise(value);
   }
   return value;
+}
+
+size_t nearly_all(const libpglz_toast_header* header) {
+  return header->raw_size / 8 * (header->method == LIBPGLZ_METHOD_LZ4 ? 3 : 7);
 }
 
 bool is_chunk_status(libpglz_status status) {

@@ -82,6 +82,10 @@ bool value_check_end(StoredValue* value);
  * after a failure. */
 struct varlena* value_slice(StoredValue* value, size_t offset, size_t length);
 
+/* The size from which decoding all of the value is as quick as decoding that much. lz4 is best
+ * decoded whole by the server: the reader first walks over its input, which doubles the cost. */
+size_t nearly_all(const libpglz_toast_header* header);
+
 /* Whether a failure's position is the number of a chunk, not of a byte. */
 bool is_chunk_status(libpglz_status status);
 

@@ -37,12 +37,6 @@ bool cached_holds(const CachedValue* entry, Datum datum) {
          memcmp(entry->stored, bytes, entry->stored_size) == 0;
 }
 
-/* The size from which decoding all of the value is as quick as decoding that much. To make lz4
- * resume takes a walk over its input, which nearly doubles its cost. */
-static size_t nearly_all(const libpglz_toast_header* header) {
-  return header->raw_size / 8 * (header->method == LIBPGLZ_METHOD_LZ4 ? 3 : 7);
-}
-
 void cached_fill(CachedValue* entry, Datum datum, bool has_several_readers) {
   entry->expects_more_reads = has_several_readers && entry->read_count != 1;
   entry->expects_whole = entry->needed_size > nearly_all(&entry->header);

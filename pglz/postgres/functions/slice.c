@@ -1,8 +1,19 @@
 /* pglz_substr and pglz_right. */
 #include "characters.h"
 
+#include <access/detoast.h>
 #include <mb/pg_wchar.h>
 #include <utils/builtins.h>
+
+/* For a read that ends at about `end`. */
+static StoredValue* open_up_to(Datum datum, size_t end) {
+  StoredValue* value = value_of_argument(datum);
+  if (value->header.method == LIBPGLZ_METHOD_LZ4 && end > nearly_all(&value->header)) {
+    value_open(value, PointerGetDatum(detoast_attr(value->datum)));
+    value->keeps_prefix = true; /* It is all there, so views needn't copy it. */
+  }
+  return value;
+}
 
 static Datum finish(StoredValue* value, const struct varlena* slice) {
   if (slice == NULL) value_raise(value);
@@ -14,7 +25,7 @@ static Datum finish(StoredValue* value, const struct varlena* slice) {
 static Datum substr(FunctionCallInfo fcinfo, PGFunction server_substr, bool multibyte) {
   if (PG_GETARG_INT32(2) < 0 || !is_toasted(PG_GETARG_DATUM(0))) return server_substr(fcinfo);
   const Span span = substr_span(PG_GETARG_INT32(1), PG_GETARG_INT32(2));
-  StoredValue* value = value_of_argument(PG_GETARG_DATUM(0));
+  StoredValue* value = open_up_to(PG_GETARG_DATUM(0), span.begin + span.length);
   TextCursor cursor = {.value = value};
   return finish(value,
                 multibyte ? text_cut(&cursor, span) : value_slice(value, span.begin, span.length));
@@ -58,7 +69,7 @@ static text* right_characters(StoredValue* value, int32 n) {
 
 static Datum right(FunctionCallInfo fcinfo, bool multibyte) {
   const int32 n = PG_GETARG_INT32(1);
-  StoredValue* value = value_of_argument(PG_GETARG_DATUM(0));
+  StoredValue* value = open_up_to(PG_GETARG_DATUM(0), SIZE_MAX);
   return finish(value, multibyte ? right_characters(value, n) : right_bytes(value, n));
 }
 
