@@ -71,10 +71,14 @@ class Cluster:
 
     def pgbench(self, seconds: float, *options: str, script: str = "") -> Callable[[], float]:
         """Makes a function that runs one client for so long, and returns transactions a second."""
+        # pgbench reads the clock again only after a wait or one of its own commands. On one
+        # processor an answer may come without a wait, and would seem to have taken no time.
+        data = f"\\set unused 0\n{script}".encode() if script else b""
+
         def run(transactions: int) -> float:
             # A session's first transaction fills its caches and loads libraries.
             self.client("pgbench", "--no-vacuum", "--log", "--log-prefix=latencies", *options,
-                        f"--transactions={1 + transactions}", data=script.encode())
+                        f"--transactions={1 + transactions}", data=data)
             log = next(self.scratch.glob("latencies.*"))
             microseconds = [int(line.split()[2]) for line in log.read_text().splitlines()[1:]]
             log.unlink()
