@@ -27,7 +27,7 @@ namespace pglz::encode {
 class PendingMatches {
  public:
   /// Counts from the start of the stretch; it may begin in the stretch before.
-  struct PendingMatch {
+  struct HeldMatch {
     std::int16_t begin;
     std::int16_t end;
     std::uint16_t offset;
@@ -36,7 +36,7 @@ class PendingMatches {
   /// A sentinel whose `end` is the first byte not yet written, a match left from the stretch
   /// before, and the matches of this one.
   using Storage =
-      std::array<PendingMatch,
+      std::array<HeldMatch,
                  2 + (InputStretch::max_size + InputStretch::overshoot) / format::min_match + 1>;
 
   [[gnu::always_inline]] explicit PendingMatches(Storage& storage)
@@ -71,15 +71,15 @@ class PendingMatches {
   /// Writes the stretch, and returns how many bytes are covered. It keeps back a match that ends
   /// the stretch, for the next one to grow over.
   [[gnu::always_inline]] std::size_t write(const InputStretch& stretch, StagedItems& shared_items) {
-    const PendingMatch last = *last_;
+    const HeldMatch last = *last_;
     const bool keeps_last =
         stretch.begin + last.end >= stretch.end && stretch.begin + last.end < stretch.input_end;
     const std::uint8_t* const bytes = stretch.begin;
-    const PendingMatch* const end = last_ + (keeps_last ? 0 : 1);
+    const HeldMatch* const end = last_ + (keeps_last ? 0 : 1);
     StagedItems items = shared_items;  // A copy stays in registers.
     std::ptrdiff_t written = sentinel_->end;
-    for (const PendingMatch* next = sentinel_ + 1; next != end; ++next) {
-      const PendingMatch entry = *next;
+    for (const HeldMatch* next = sentinel_ + 1; next != end; ++next) {
+      const HeldMatch entry = *next;
       items.put_literals(bytes + written, static_cast<std::size_t>(entry.begin - written));
       items.put_match({static_cast<std::size_t>(entry.end - entry.begin), entry.offset});
       written = entry.end;
@@ -109,8 +109,8 @@ class PendingMatches {
     return std::min(count, spare);
   }
 
-  PendingMatch* sentinel_;
-  PendingMatch* last_;
+  HeldMatch* sentinel_;
+  HeldMatch* last_;
 };
 
 }  // namespace pglz::encode
