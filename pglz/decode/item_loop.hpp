@@ -11,6 +11,7 @@
 #include <cstdint>
 #include <cstring>
 
+#include "decode/careful.hpp"
 #include "decode/copy.hpp"
 #include "decode/cursor.hpp"
 #include "format/format.hpp"
@@ -68,14 +69,21 @@ template <class Copy>
     } else {
       const bool is_long = length == format::min_long_match;
       if (is_long) length += in[2];
-      if (static_cast<std::size_t>(cursor.out_end - out) < length + max_overrun) [[unlikely]]
-        break;
+      const auto room = static_cast<std::size_t>(cursor.out_end - out);
       if (prefetching) {
         constexpr std::size_t typical = 128;
         simd::prefetch<typical>(out, ahead);
         if (length > typical) simd::prefetch<format::max_match - typical>(out, ahead + typical);
       }
-      copy_match<Copy>(out, offset, length);
+      if (room >= length + max_overrun) [[likely]] {
+        copy_match<Copy>(out, offset, length);
+      } else if (length <= copy_block && length <= offset && room >= copy_block) {
+        Copy::store(out, Copy::load(out - offset));
+      } else if (length <= room) {
+        copy_match_exactly(out, offset, length);
+      } else {
+        break;
+      }
       in += is_long ? format::long_tag_size : format::short_tag_size;
     }
     out += length;
