@@ -91,7 +91,7 @@ class Formats(ExportTest):
         ):
             with self.subTest(form=form):
                 self.export(header + as_text(ROWS, form), FILES)
-        self.export(as_text(ROWS).upper() + "\\.\nCOPY 6\n", FILES)
+        self.export(as_text(ROWS).upper() + "\\.\nCOPY 6\ndb=# \n", FILES)
         self.export(as_binary(ROWS[:2]) + as_binary(ROWS[2:]), FILES)
 
     def test_joined_binary_dumps_with_psqls_tags(self) -> None:

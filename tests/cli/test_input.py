@@ -34,6 +34,7 @@ class Recognition(CommandTest):
             wrap(DATUM.hex(" "), 48), table("t_data", "\\x" + HEX), table("b", "\\x" + HEX),
             table("encode", HEX), table("face", HEX) + "Time: 0.4 ms\n", f"d\n{HEX}\n(1 Zeile)\n",
             f"SET\nlp,t_data,note\n1,\\x{HEX},x\nCOPY 1\n", f"-[ RECORD 1 ]--\nencode | {HEX}\n",
+            f"db=# select v from t;\nid | 1\nsize | 20\nencode | {HEX}\ndb=# \n",
             f"-[ RECORD 1 ]--\nlp | 1\nb | 20\nsum | {'ab' * 32}\nv | \\x{HEX}\na | 3\n",
         ):
             with self.subTest(text=text[:40]):

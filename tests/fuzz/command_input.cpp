@@ -113,6 +113,13 @@ void fuzz_copy_input(Choices choices) {
   ENSURE(read_rows(dump, options, step) == read_rows(dump, options, SIZE_MAX));
   static Workspace workspace;
   run(workspace, run_export, options, dump, false);
+
+  // As a table's file, with itself as the table that owns it.
+  options.copy_format = CopyFormat::pages;
+  options.deleted = options.ignore_checksums = options.jsonb = true;
+  options.column_types = {{1, 1}, {8, 8}, {0, 4, heap::Kind::jsonb}, {0, 4}};
+  options.table = workspace.prepare(options, dump).input;
+  run(workspace, run_export, options, dump, false);
 }
 
 }  // namespace pglz::fuzz

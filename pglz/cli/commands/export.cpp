@@ -135,7 +135,8 @@ bool run_export(const Options& options) {
     const Result found =
         owners.emplace(table_file.emplace(options.table), options.table).detect_format();
     if (!found)
-      throw Failure(options.table + ": found no page of a table: " + describe(found.status));
+      throw BadValue("its table " + options.table +
+                     " has no sound page: " + describe(found.status));
     // A few rows may fit either alignment, but one full chunk tells.
     if (format) owners->format.alignment = std::min(owners->format.alignment, format->alignment);
     format = owners->format;

@@ -148,7 +148,6 @@ class TextDump {
     while (dialect_.hex && cells_.size() > columns_.count && cells_.back().text.empty()) {
       cells_.pop_back();
     }
-    bool goes_on = false;
     if (cells_.size() > 1 && number_in(chunk_id)) {
       finish_record();
       expanded_ = false;
@@ -159,7 +158,8 @@ class TextDump {
       read_expanded(*column);
     } else if (reports_failure(line_->text)) {
       complain("the query failed: " + shown(line_->text, max_message_size), true);
-    } else if (last_id_ && !lone_digits(line_->text, goes_on).empty()) {
+    } else if (last_id_ && line_->text.size() > 1 &&
+               std::ranges::all_of(trimmed(line_->text), is_hex_digit)) {
       if (line_->has_end) sink_.add({*last_id_});
       complain("these digits stand in no row", true);
     } else if (!is_other_column() && (!is_remark(line_->text) ||

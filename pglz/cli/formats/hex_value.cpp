@@ -96,7 +96,8 @@ class HexValue {
       unwrap(cell.text);
       if (!cell.text.empty()) cells_.push_back(cell.text);
     }
-    const bool is_other_column = line_->is_continuation && !ended_in_value_;
+    const bool is_other_column =
+        line_->is_continuation && (!ended_in_value_ || line_->cells[0].text.empty());
     ended_in_value_ = false;
     if (!take_marked_cell() && fault_.empty() && !is_other_column && !cells_.empty())
       take_bare_cells();
@@ -125,6 +126,12 @@ class HexValue {
     const std::string_view word = first_word(cells[0]);
     const bool is_named = cells.size() > 1 && !is_digit(cells[0][0]) &&
                           word.size() < telling_digits && !line_->is_continuation;
+    if (cells[0].substr(word.size()).starts_with('=') && !has_digit_run(line_->text))
+      return;  // a prompt
+    // Expanded output may have short numbers before the value.
+    if (is_named && has_digit_run(cells[1]) && !marked_ && !settled_ &&
+        2 * bytes_.size() < telling_digits)
+      restart();
     if (place_ == Place::inside && !is_named &&
         (starts_with_digits(word) || std::ranges::any_of(word, is_digit))) {
       // What looked like digits was the column's name, if it is underlined or shorter.
