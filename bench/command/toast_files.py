@@ -33,7 +33,8 @@ def make_value(key: int, size: int) -> bytes:
 def make(folder: Path, gigabytes: float, size: int) -> None:
     rows = ", ".join(f"({key}, '\\x{make_value(key, size).hex()}')" for key in range(KINDS))
     # Copies of a stored value are not compressed again.
-    paths = subprocess.check_output(["psql", "-XqAt", "-v", "ON_ERROR_STOP=1"], text=True, input=f"""
+    psql = ["psql", "-XqAt", "-v", "ON_ERROR_STOP=1"]
+    paths = subprocess.check_output(psql, text=True, input=f"""
         CREATE TABLE kinds (kind int, body bytea COMPRESSION pglz);
         INSERT INTO kinds VALUES {rows};
         CREATE UNLOGGED TABLE t (LIKE kinds);

@@ -134,8 +134,9 @@ void define_export(CLI::App& command, Options& options) {
              "Don't recognise how chunk_data is spelt.");
   add_byte_order(command, options, "Don't recognise the byte order of the server that was dumped.");
   command
-      .add_option("-T,--threads", options.threads,
-                  "Write this many values at once. The default is one for each core.")
+      .add_option(
+          "-T,--threads", options.threads,
+          "Write this many values at once. The default is one for each core, and the most is 16.")
       ->type_name("N");
   command.add_flag("--deleted", options.deleted,
                    "Also write the deleted and aborted values that are still on their pages.");

@@ -96,11 +96,12 @@ class Formats(ExportTest):
 
     def test_joined_binary_dumps_with_psqls_tags(self) -> None:
         self.export(as_binary(ROWS[:2]) + b"COPY 2\n" + as_binary(ROWS[2:]) + b"COPY 4\n", FILES)
-        self.assertIn("more follows", self.export(as_binary(ROWS) + b"COPY 6\nmore", FILES, status=1))
+        self.assertIn("more follows",
+                      self.export(as_binary(ROWS) + b"COPY 6\nmore", FILES, status=1))
 
     def test_what_pg_dump_puts_around_the_rows(self) -> None:
-        self.export("--\n-- 1 database dump: ERROR: none\n\\restrict 7abc\n\\connect x\nSET a = 0;\n"
-                    "COPY public.t (chunk_id, chunk_seq, chunk_data) FROM stdin;\n"
+        self.export("--\n-- 1 database dump: ERROR: none\n\\restrict 7abc\n\\connect x\n"
+                    "SET a = 0;\nCOPY public.t (chunk_id, chunk_seq, chunk_data) FROM stdin;\n"
                     + as_text(ROWS) + "\\.\n\n\\unrestrict 7abc\n", FILES)
 
     def test_expanded_records(self) -> None:
@@ -149,11 +150,12 @@ class Verdicts(ExportTest):
 
     def test_files_whose_start_looks_like_a_header_are_raw(self) -> None:
         mixed = (prose(300) + noise(700)) * 1000
-        files = {1: b"%PDF-1.4\n" + mixed, 2: b"\x89PNG\r\n\x1a\n" + mixed, 3: b"PK\3\4\x14" + mixed,
-                 4: gzip.compress(prose(40_000)), 5: b"Lorem " + prose(3000) * 1000,
-                 6: struct.pack("<I", 900_000) + noise(50_000)}
+        files = {1: b"%PDF-1.4\n" + mixed, 2: b"\x89PNG\r\n\x1a\n" + mixed,
+                 3: b"PK\3\4\x14" + mixed, 4: gzip.compress(prose(40_000)),
+                 5: b"Lorem " + prose(3000) * 1000, 6: struct.pack("<I", 900_000) + noise(50_000)}
         self.memory_cap = 64 << 20
-        self.export(as_binary(rows_of(files)), {str(key): data for key, data in files.items()}, "-T1")
+        self.export(as_binary(rows_of(files)), {str(key): data for key, data in files.items()},
+                    "-T1")
 
     def test_damage_at_the_start_of_a_stream_is_never_taken_for_raw(self) -> None:
         streams = [PGLZ, self.output("compress", stdin=prose(200_000))[4:]]
@@ -161,8 +163,8 @@ class Verdicts(ExportTest):
             streams.append(joined("external_lz4_text", 2))
         stored = {100 * kind + at: data[:at] + b"\xff\xff\xff" + data[at + 3:]
                   for kind, data in enumerate(streams) for at in range(4, 40)}
-        printed = self.pglz("export", "-o", "out", stdin=as_binary(rows_of(stored)), status=1).stdout
-        self.assertNotIn(b"\traw\t", printed)
+        done = self.pglz("export", "-o", "out", stdin=as_binary(rows_of(stored)), status=1)
+        self.assertNotIn(b"\traw\t", done.stdout)
 
     def test_the_first_chunk_of_a_long_stream_is_not_raw(self) -> None:
         first = self.output("compress", stdin=prose(400_000))[4:2000]
@@ -174,9 +176,9 @@ class Verdicts(ExportTest):
             self.export(as_text(rows + [(3, 0, b"short")]),
                         {"1.incomplete": RAW[:size], "2.incomplete": RAW[:size], "3": b"short"},
                         status=1)
-        self.assertIn("cut the cells",
-                      self.export(as_text([(1, 0, RAW[:127])]), {"1.incomplete": RAW[:127]}, status=1))
-        self.export(as_text([(1, 0, RAW[:127])])[:-1] + "…\n", {}, status=1)
+        lone = as_text([(1, 0, RAW[:127])])
+        self.assertIn("cut the cells", self.export(lone, {"1.incomplete": RAW[:127]}, status=1))
+        self.export(lone[:-1] + "…\n", {}, status=1)
 
     def test_a_query_that_failed(self) -> None:
         rows = as_text(sorted(ROWS)[:-1])
@@ -184,7 +186,8 @@ class Verdicts(ExportTest):
                         "FEHLER:  ungültige Seite", "server closed the connection unexpectedly",
                         "pg_dump: error: query failed"):
             printed = self.export(rows + message + "\n",
-                                  {"10": FILES["10"], "4000000000.incomplete": RAW[:3992]}, status=1)
+                                  {"10": FILES["10"], "4000000000.incomplete": RAW[:3992]},
+                                  status=1)
             self.assertIn("line 6: the query failed", printed)
 
     def test_a_row_that_is_broken_in_two(self) -> None:

@@ -44,8 +44,8 @@ def setUpModule() -> None:
         UPDATE t SET name = 'updated' WHERE id = 1;
         SELECT setseed(0.5);
         INSERT INTO t (id, doc) SELECT 100 + size, jsonb_object_agg(
-            'key ' || n, jsonb_build_array(round(random()::numeric, n % 9) * 10 ^ (n % 30), n % 2 = 0,
-                                           null, chr(1 + n % 400), jsonb_build_object()))
+            'key ' || n, jsonb_build_array(round(random()::numeric, n % 9) * 10 ^ (n % 30),
+                                           n % 2 = 0, null, chr(1 + n % 400), '{{}}'::jsonb))
           FROM unnest('{{60, 900, 5000}}'::int[]) size, generate_series(1, size) n GROUP BY size;
         SELECT count(*) FROM t;
         CHECKPOINT;"""
@@ -130,6 +130,11 @@ class Healthy(PagesTest):
                           for line in report if line["state"] != "live"},
                          {"a\\x097,7": ("deleted", DELETED), "a\\x098,8": ("aborted", ABORTED)})
 
+    def test_a_table_without_a_toast_file(self) -> None:
+        self.file(files["table"], "table")
+        self.fails("incomplete", "export", os.devnull, "-o", "out", *TABLE)
+        self.assertEqual((self.folder / "out/row-0-4-3").read_bytes(), LIVE[4])
+
     def test_jsonb_is_the_servers_text(self) -> None:
         report = self.export(files["toast"], *TABLE, "--type=jsonb")
         self.assertTrue(self.bodies(report) == STORED)
@@ -157,7 +162,8 @@ class Healthy(PagesTest):
         self.assertNotIn("segment", self.said)
 
     def test_unused_pages_at_the_end_are_no_fault(self) -> None:
-        self.assertTrue(self.bodies(self.export(files["toast"] + bytes(2 * PAGE), *TABLE)) == STORED)
+        report = self.export(files["toast"] + bytes(2 * PAGE), *TABLE)
+        self.assertTrue(self.bodies(report) == STORED)
         self.assertIn("unused or wiped", self.said)
 
 
@@ -187,7 +193,8 @@ class Damaged(PagesTest):
         for _ in range(20):
             toast = files["toast"]
             for _ in range(4):
-                damage = generator.choice((bytes, generator.randbytes))(generator.choice((1, 512)))
+                size = generator.choice((1, 512))
+                damage = generator.choice((bytes(size), generator.randbytes(size)))
                 toast = replaced(toast, generator.randrange(len(toast) - 512), damage)
             report = self.export(toast, *TABLE, "--salvage", status=1)
             self.assertTrue(self.bodies(report).items() <= STORED.items())
@@ -204,7 +211,8 @@ class Damaged(PagesTest):
     def test_a_stream_that_does_not_decode(self) -> None:
         toast = replaced(without_checksums(files["toast"]), PAGE - 1990, bytes(1) + b"\xff" * 40)
         line = self.export(toast, *TABLE, status=1)[0]
-        self.assertEqual((line["verdict"], line["file"]), ("damaged", f"{line['chunk_id']}.damaged"))
+        self.assertEqual(line["verdict"], "damaged")
+        self.assertEqual(line["file"], f"{line['chunk_id']}.damaged")
 
     def test_segments_that_are_cut_or_missing(self) -> None:
         self.file(files["second"], "16385.1")
@@ -212,6 +220,7 @@ class Damaged(PagesTest):
         self.assertIn("16385.1: a segment before this one is missing or cut short", self.said)
         self.assertTrue(
             self.bodies(self.export(files["second"], *TABLE, name="16385.1", status=1)) == STORED)
+        self.assertTrue(self.bodies(self.export(b"", *TABLE, status=1)) == STORED)
 
     def test_the_wrong_files(self) -> None:
         for contents, message in ((files["index"], "not a table's"), (bytes(4 * PAGE), "zero"),

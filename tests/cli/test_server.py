@@ -91,7 +91,8 @@ class Datums(CommandTest):
         for row in (1, 2):
             text = query(f"SELECT v FROM inline_documents WHERE ctid = '(0,{row})'")[0]
             printed = psql("-c", stored_datum("inline_documents", row))
-            self.assertEqual(self.output("decompress", "--type=jsonb", stdin=printed).decode(), text)
+            self.assertEqual(self.output("decompress", "--type=jsonb", stdin=printed),
+                             text.encode())
         printed = psql("-c", stored_datum("pglz", 3))
         self.assertEqual(self.fails("not jsonb", "decompress", "--type=jsonb", stdin=printed), b"")
 

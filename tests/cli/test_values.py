@@ -245,7 +245,8 @@ class Slices(CommandTest):
             self.assertEqual(self.output("slice", *source, "--offset=350000", "--length=99"),
                              TEXT[350_000:350_099])
             self.assertEqual(self.fails("ends", "slice", *source, "--offset=-99"), b"")
-        self.assertEqual(self.output("slice", "--chunks", "--length=99", stdin=cut[:1996]), TEXT[:99])
+        self.assertEqual(self.output("slice", "--chunks", "--length=99", stdin=cut[:1996]),
+                         TEXT[:99])
 
     def test_a_stream_that_ends_early_is_no_short_slice(self) -> None:
         self.file(compressed_datum(literal_stream(noise(80)), 200))

@@ -18,8 +18,8 @@ namespace {
 constexpr std::size_t batch_weight = Spool::default_memory_limit;
 // What a value costs besides its bytes.
 constexpr std::size_t value_weight = std::size_t{8} * 1024;
-// Each holds a few megabytes, and the disk sets the pace long before.
-constexpr unsigned max_threads = 32;
+// Each holds up to 12 MB, for a value of 1 GB, and the disk sets the pace long before.
+constexpr unsigned max_threads = 16;
 
 using Values = std::deque<JoinedValue>;
 
@@ -53,15 +53,16 @@ void recognise_pages(const File& input, ByteStream& bytes, const Options& option
   const std::string_view sample = bytes.peek(sample_size);
   heap::Format format;
   const bool has_pages = static_cast<bool>(heap::detect_format(sample, format));
-  if (!input.size()) {
+  if (!input.size() && !sample.empty()) {
     if (has_pages) throw BadValue("a table's file is read twice, so it can't come through a pipe");
     return;
   }
   if (!is_forced && !has_pages && is_text(sample)) return;
+  // Even an empty file may have segments after it.
   const Result found = relation.emplace(input, options.input).detect_format();
   if (found) return;
   relation.reset();
-  if (is_forced || found.status != Status::garbage_page) {
+  if (!sample.empty() && (is_forced || found.status != Status::garbage_page)) {
     throw BadValue(std::string("found no page of a table: ") + describe(found.status));
   }
 }

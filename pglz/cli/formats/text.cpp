@@ -37,7 +37,7 @@ ByteStream open_text(ByteStream& bytes) {
     return ByteStream(
         [&bytes](char* output, std::size_t room) { return bytes.take(room).copy(output, room); });
   }
-  const iconv_t opened = ::iconv_open("UTF-8", encoding);
+  iconv_t opened = ::iconv_open("UTF-8", encoding);
   if (opened == reinterpret_cast<iconv_t>(-1)) throw BadValue(with_reason(encoding));
   return ByteStream([&bytes, converter = std::shared_ptr<void>(opened, ::iconv_close)](
                         char* output, std::size_t room) {

@@ -99,7 +99,11 @@ class Recovery {
     if (value_.last_chunk_size() != table.chunk_size) return {};
     if (starts_like_chunks(start(), reading_.byte_order))
       return "it starts like a compressed value of many more chunks";
-    return table.rows_lost ? "it ends with a full chunk, and the next may be lost" : "";
+    // The server cleans a deleted value away page by page.
+    constexpr const char* sign = "it ends with a full chunk, so the next may be lost";
+    if (table.rows_lost || !is_live(outcome_.life)) return sign;
+    outcome_.add_note(sign);
+    return {};
   }
 
   static std::string explain(const Result& result) {

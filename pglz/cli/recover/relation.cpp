@@ -120,7 +120,7 @@ std::uint32_t Relation::find_first_page(const Segment& segment, std::uint32_t pa
   }
   const std::uint32_t expected = segment_ == 0 ? 0 : segments_[segment_ - 1].number + 1;
   const std::string name = segment.file->name();
-  if (segment.number != expected || fit_usual > fit_next) {
+  if (segment.number != expected || pages_before == 0 || fit_usual > fit_next) {
     sink_->complain(name + ": a segment before this one is missing or cut short", true);
     return usual;
   }
