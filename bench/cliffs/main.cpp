@@ -6,7 +6,7 @@
 #include <cstdio>
 #include <map>
 
-#include "encode/structured.hpp"
+#include "structured.hpp"
 #include "support/workloads.hpp"
 
 namespace pglz::bench {
