@@ -109,7 +109,7 @@ class Recovery {
   static std::string explain(const Result& result) {
     if (result.status == Status::unsupported && !toast::supports(Method::lz4))
       return built_without_lz4;
-    const std::string phrase = describe(result.status);
+    std::string phrase = describe(result.status);
     if (shows_only_at_end(result.status)) return phrase;
     return phrase + " (byte " + std::to_string(result.position) + ")";
   }
