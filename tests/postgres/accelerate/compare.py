@@ -140,8 +140,9 @@ class Comparison:
         if "Gather" not in str(plan):
             self.fail(f"the settings for parallel cases give this plan: {plan}")
         forms = stored_forms(self.stock)
-        # Inline and external for each method, and short, plain and external without one.
-        if len(forms) < 2 * len(methods(self.stock)) + 2:
+        wanted = {(form, method) for form in ("compressed", "external")
+                  for method in methods(self.stock)}
+        if not forms.issuperset({*wanted, ("external", "none")}):
             self.fail(f"the values have too few forms: {forms}")
 
 

@@ -184,7 +184,8 @@ class Statements:
         scroll, hold = random.random() < 0.5, random.random() < 0.4
         moves = ["FETCH 1 c", "FETCH 2 c", "FETCH ALL c", "MOVE 1 c"] * 2 + [
             "SAVEPOINT s; FETCH 1 c; ROLLBACK TO s", "SET pglz.accelerate = off",
-            "SET pglz.cache_size = 0", "FETCH 1 other", "COMMIT" if hold else "FETCH 0 other"]
+            "SET pglz.cache_size = 0", "FETCH 1 other",
+            "COMMIT; BEGIN" if hold else "FETCH 0 other"]
         moves += ["FETCH BACKWARD 2 c", "FETCH LAST c", "FETCH ABSOLUTE 2 c"] * 2 * scroll
         return [Step("BEGIN"), Step(f"DECLARE other SCROLL CURSOR WITH HOLD FOR {self.scan()}"),
                 Step(f"DECLARE c {random.choice(['', 'BINARY'])} {'' if scroll else 'NO'} SCROLL "
