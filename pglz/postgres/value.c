@@ -88,11 +88,15 @@ void value_destroy(StoredValue* value) {
   pfree(value);
 }
 
+/* No page holds such a pointer, unless damage to an ordinary one's tag has made it look so. */
+static bool points_into_memory(const struct varlena* datum) {
+  const bool is_on_page = (uintptr_t)datum - (uintptr_t)BufferBlocks < (size_t)NBuffers * BLCKSZ;
+  return (VARATT_IS_EXTERNAL_INDIRECT(datum) || VARATT_IS_EXTERNAL_EXPANDED(datum)) && !is_on_page;
+}
+
 bool value_open(StoredValue* value, Datum datum) {
   struct varlena* stored = (struct varlena*)DatumGetPointer(datum);
-  if (VARATT_IS_EXTERNAL_INDIRECT(stored) || VARATT_IS_EXTERNAL_EXPANDED(stored)) {
-    stored = detoast_external_attr(stored);
-  }
+  if (points_into_memory(stored)) stored = detoast_external_attr(stored);
   /* The server has no size for a pointer with an unknown tag, and the library needs only the tag.
    */
   const bool unknown_tag = VARATT_IS_EXTERNAL(stored) && !VARATT_IS_EXTERNAL_ONDISK(stored);

@@ -51,6 +51,14 @@ class DamagedFiles(unittest.TestCase):
         os.truncate(file_of(CHUNKS, "truncated"), 10 * PAGE + 100)
         self.damaged("truncated", 5, 18)
 
+    def test_pointer_that_seems_to_lead_into_memory(self) -> None:
+        copy_database("sound_files", "wrong_tag")
+        file = file_of("'t'", "wrong_tag")
+        pointer = b"\x01\x12" + (30001 + 4).to_bytes(4, "little")
+        file.write_bytes(file.read_bytes().replace(pointer, b"\x01\x01" + pointer[2:]))
+        bad = psql("SELECT id FROM t WHERE NOT (pglz_verify(v)).ok", "wrong_tag")
+        self.assertEqual(bad, "1\n")
+
     def test_lost_file(self) -> None:
         copy_database("sound_files", "lost")
         file_of(CHUNKS, "lost").unlink()

@@ -17,7 +17,7 @@ namespace pglz {
 enum class Level : int {
   fast = 0,
   balanced = 1,
-  best = 2,      ///< The smallest stream that the format allows.
+  best = 2,      ///< The smallest stream, under the conditions in docs/compression.md.
   postgres = 3,  ///< Byte for byte what PostgreSQL writes.
 };
 

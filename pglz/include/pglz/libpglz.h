@@ -114,7 +114,7 @@ LIBPGLZ_API libpglz_result libpglz_select_kernel(const char* name);
 typedef enum libpglz_level {
   LIBPGLZ_LEVEL_FAST = 0,
   LIBPGLZ_LEVEL_BALANCED = 1,
-  LIBPGLZ_LEVEL_BEST = 2,    /* The smallest stream that the format allows. */
+  LIBPGLZ_LEVEL_BEST = 2,    /* The smallest stream, under the conditions in docs/compression.md. */
   LIBPGLZ_LEVEL_POSTGRES = 3 /* Byte for byte what PostgreSQL writes. */
 } libpglz_level;
 
