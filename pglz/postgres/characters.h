@@ -26,6 +26,9 @@ typedef struct Span {
   size_t length;
 } Span;
 
+/* For a slice that ends within this many, setting up a reader costs more than it saves. */
+enum { SHORT_PREFIX = 256 };
+
 /* What substr() means by a start and a count, which isn't negative. */
 Span substr_span(int32 start, int32 count);
 

@@ -22,7 +22,9 @@ std::uint32_t as_chunk_number(std::optional<std::uint64_t> number) {
 std::optional<std::uint64_t> read_number(BinaryCopy& copy) {
   const auto size = copy.next_field();
   if (!size) return {};
-  if (size != sizeof(std::uint32_t) && size != sizeof(std::uint64_t)) {
+  constexpr std::uint64_t integer_size = 4;
+  constexpr std::uint64_t bigint_size = 8;
+  if (*size != integer_size && *size != bigint_size) {
     throw BadValue("the columns are not chunk_id, chunk_seq and chunk_data, in that order");
   }
   return copy.take_number(*size);

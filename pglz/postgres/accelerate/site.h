@@ -26,6 +26,9 @@ typedef struct Site {
   /* The look-up that takes this one's result as its document, if there is one. */
   struct Site* next_in_chain;
   Handover received;
+
+  /* For leaving calls to the server where we would gain nothing. */
+  bool was_called;
   int calls_to_pass_on;
 } Site;
 

@@ -65,10 +65,21 @@ static bool is_best_left(ReadKind kind, FunctionCallInfo fcinfo, bool multibyte)
   return kind == TEXT_LENGTH || is_lz4(PG_GETARG_DATUM(0));
 }
 
+/* A query of one row never earns back what it takes to set up the cache. */
+static bool is_first_short_prefix(Site* site, FunctionCallInfo fcinfo) {
+  if (site->was_called) return false;
+  site->was_called = true;
+  const bool has_end = site->kind == TEXT_LEFT || PG_NARGS() > 2;
+  return has_end && site->cache->entry_count == 0 &&
+         (int64)PG_GETARG_INT32(1) + (PG_NARGS() > 2 ? PG_GETARG_INT32(2) : 0) <= SHORT_PREFIX;
+}
+
 Datum read_text(Site* site, FunctionCallInfo fcinfo) {
   const bool multibyte = site->kind != BYTEA_SUBSTR && is_multibyte();
   if (needs_whole(site->kind, fcinfo, multibyte)) return site_call_on_whole(site, fcinfo, 0, 1);
-  if (is_best_left(site->kind, fcinfo, multibyte)) return site->original(fcinfo);
+  if (is_best_left(site->kind, fcinfo, multibyte) || is_first_short_prefix(site, fcinfo)) {
+    return site->original(fcinfo);
+  }
 
   CachedValue* entry = cache_acquire(site->cache, &site->hints[0], PG_GETARG_DATUM(0), false);
   if (entry == NULL) return site->original(fcinfo);

@@ -25,6 +25,8 @@ static Datum finish(StoredValue* value, const struct varlena* slice) {
 static Datum substr(FunctionCallInfo fcinfo, PGFunction server_substr, bool multibyte) {
   if (PG_GETARG_INT32(2) < 0 || !is_toasted(PG_GETARG_DATUM(0))) return server_substr(fcinfo);
   const Span span = substr_span(PG_GETARG_INT32(1), PG_GETARG_INT32(2));
+  /* For multibyte text the server reads further than it needs, and might meet damage there. */
+  if (!multibyte && span.begin + span.length <= SHORT_PREFIX) return server_substr(fcinfo);
   StoredValue* value = open_up_to(PG_GETARG_DATUM(0), span.begin + span.length);
   TextCursor cursor = {.value = value};
   return finish(value,
