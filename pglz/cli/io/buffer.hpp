@@ -28,6 +28,7 @@ class Buffer {
     std::swap(capacity_, other.capacity_);
     return *this;
   }
+  // NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it thinks that std::optional destroys twice.
   ~Buffer() { std::free(data_); }
 
   [[nodiscard]] char* data() { return data_; }

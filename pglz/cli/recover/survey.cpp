@@ -33,8 +33,11 @@ void Survey::warn(const std::string& message) {
 TableFacts Survey::facts() const {
   TableFacts facts{.rows_lost = rows_lost_};
   const std::size_t largest = rows_of_size_.empty() ? 0 : rows_of_size_.rbegin()->first;
-  facts.chunk_size =
-      *std::ranges::lower_bound(server_chunk_sizes, std::max(largest, facts.chunk_size));
+  const std::size_t least = std::max(largest, facts.chunk_size);
+  for (const std::size_t size : server_chunk_sizes) {
+    facts.chunk_size = size;
+    if (size >= least) break;
+  }
   // Each chunk but a value's first follows a full one, so about as many rows have the full size.
   for (const std::size_t size : server_chunk_sizes) {
     const auto found = rows_of_size_.find(size);
