@@ -15,8 +15,9 @@ if(PGLZ_X86_KERNELS)
   find_path(SIMDE_INCLUDE_DIR simde/x86/avx512.h REQUIRED)
   find_package(xsimd REQUIRED)
   target_sources(test_data PRIVATE support/emulated_vbmi2.cpp)
+  # SIMDe adds signed lanes, and relies on their wrapping as the instructions do.
   set_source_files_properties(support/emulated_vbmi2.cpp PROPERTIES
-    COMPILE_OPTIONS "-mavx2;-mbmi;-mbmi2;-mpopcnt;-O2;-Wno-psabi")
+    COMPILE_OPTIONS "-mavx2;-mbmi;-mbmi2;-mpopcnt;-O2;-Wno-psabi;-fwrapv")
   target_include_directories(test_data SYSTEM PRIVATE "${SIMDE_INCLUDE_DIR}"
     $<TARGET_PROPERTY:xsimd,INTERFACE_INCLUDE_DIRECTORIES>)
   target_compile_definitions(test_data PRIVATE PGLZ_EMULATED_VBMI2)
