@@ -175,7 +175,11 @@ TEST_CASE("a size past a limit is refused before anything is touched, fetched or
   CHECK_EQ(read(one_more), Status::bad_header);
   CHECK_EQ(read(from_few_bytes), Status::bad_header);
   // This one is within every limit but the cap, which shows that the cap holds.
-  CHECK_EQ(read(largest), Status::out_of_memory);
+  const auto pointer = from_hex(largest);
+  toast::Reader reader;
+  REQUIRE(reader.open(pointer, {.chunks = {never_fetch}}));
+  ConstBytes datum;
+  CHECK_EQ(reader.detoast(datum).status, Status::out_of_memory);
 }
 
 }  // namespace
