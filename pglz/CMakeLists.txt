@@ -41,7 +41,7 @@ function(pglz_add_x86_source file instruction_set)
   endif()
   set(flags_ssse3 -mssse3)
   set(flags_avx2 -mavx2 -mbmi -mbmi2 -mpopcnt)
-  set(flags_vbmi2 -mavx2 -mbmi -mbmi2 -mpopcnt -mavx512f -mavx512bw -mavx512vl -mavx512vbmi -mavx512vbmi2)
+  set(flags_vbmi2 -mavx2 -mbmi -mbmi2 -mpopcnt -mavx512f -mavx512bw -mavx512dq -mavx512vl -mavx512vbmi -mavx512vbmi2)
   if(CMAKE_CXX_COMPILER_ID MATCHES Clang)
     # On Intel CPUs POPCNT waits for the old value of its destination, which can double the time to
     # find a group. gcc avoids that by default, and clang only when tuning for such a CPU.

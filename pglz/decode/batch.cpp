@@ -47,7 +47,7 @@ void StepBatch::mark_tail(std::size_t size) {
   std::size_t step = match_count;
   for (std::size_t distance = run_at(step); distance < size && step != 0;) {
     distance += length_at(--step);
-    if (distance < size) columns[length + step] |= irregular;
+    columns[length + step] |= irregular;
   }
 }
 

@@ -45,8 +45,8 @@ struct StepBatch {
   static constexpr std::size_t length = step_room;
   static constexpr std::size_t run = 2 * step_room;
 
-  /// A step is regular if it is no longer than this, nor than its offset. So offset 0, and with it
-  /// the last step, is never regular.
+  /// A step is regular if it is no longer than its offset, and has no more literals than this. So
+  /// offset 0, and with it the last step, is never regular.
   static constexpr std::size_t block_size = 32;
   /// Set in the length of every other step.
   static constexpr std::int16_t irregular = INT16_MIN;
@@ -76,7 +76,7 @@ struct StepBatch {
   void shorten(std::size_t max_input_size, std::size_t max_output_size);
   /// Drops some of the last step's literals, each of them one byte of the input.
   void drop_literals(std::size_t count);
-  /// Makes the steps irregular that start in the last `size` bytes of the output.
+  /// Makes the steps irregular that end in the last `size` bytes of the output.
   void mark_tail(std::size_t size);
   /// Whether the steps mostly alternate between two lengths.
   [[nodiscard]] bool is_periodic() const;

@@ -109,11 +109,11 @@ struct VectorCopy {
     }
   }
 
-  /// A block whose first `*count` bytes come from `front`, and the others from the same places of
-  /// `back`. The count is a byte below 128.
-  [[gnu::always_inline]] static Block blend(const std::uint8_t* front, const void* count,
+  /// A block whose first `count` bytes come from `front`, and the others from the same places of
+  /// `back`. The count is below 128.
+  [[gnu::always_inline]] static Block blend(const std::uint8_t* front, std::size_t count,
                                             const std::uint8_t* back) {
-    const WideBytes counts(*static_cast<const std::uint8_t*>(count));
+    const WideBytes counts(static_cast<std::uint8_t>(count));
     Block block;
 #pragma GCC unroll 2
     for (std::size_t i = 0, at = 0; at < copy_block; ++i, at += WideBytes::size) {

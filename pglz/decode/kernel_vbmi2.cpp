@@ -1,4 +1,4 @@
-// The AVX2 kernel, but for its parser.
+// The AVX2 kernel, but for how it finds the items.
 #include <immintrin.h>
 
 #include "decode/parse_vbmi2.hpp"
@@ -14,6 +14,6 @@ struct Vbmi2Isa : simd::Avx2 {};
 }  // namespace
 
 extern constinit const KernelFunctions vbmi2_kernel =
-    VectorKernel<Vbmi2Isa, Vbmi2Parser<Vbmi2Isa>>::functions();
+    VectorKernel<Vbmi2Isa, Vbmi2Parser<Vbmi2Isa>, Vbmi2Meter<Vbmi2Isa>>::functions();
 
 }  // namespace pglz::decode

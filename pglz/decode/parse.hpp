@@ -38,6 +38,27 @@ class BatchParser {
     finish(batch, INT16_MAX);
   }
 
+  /// The same, where the input may `end` within the margin. It then parses a copy, padded with
+  /// zeros.
+  [[gnu::always_inline]] static void parse_before(const std::uint8_t* in, const std::uint8_t* stop,
+                                                  const std::uint8_t* end, bool many_long_tags,
+                                                  StepBatch& batch) {
+    const auto size = static_cast<std::size_t>(stop - in);
+    const auto input_left = static_cast<std::size_t>(end - in);
+    std::array<std::uint8_t, StepBatch::max_input + 2 * StepBatch::read_margin> padded;
+    if (input_left < size + StepBatch::read_margin) {
+      std::memcpy(padded.data(), in, input_left);
+      std::memset(&padded[input_left], 0, StepBatch::read_margin);
+      in = padded.data();
+    }
+    parse(in, in + size, many_long_tags, batch);
+  }
+
+ private:
+  using Bytes = typename Isa::Bytes;
+  using Words = typename Isa::Words;
+  using WideWords = typename Isa::WideWords;
+
   /// The second pass. Only the bits of an item number that are in `number_mask` count. Returns
   /// whether those were enough.
   [[gnu::noinline]] static bool finish(StepBatch& batch, std::int16_t number_mask) {
@@ -65,7 +86,7 @@ class BatchParser {
       const WideWords length = run + nibble + WideWords(format::min_match) +
                                (WideWords::load_aligned(step + StepBatch::length) & is_long);
       const WideWords negative_if_irregular =
-          xsimd::min(offset, WideWords(StepBatch::block_size)) - length;
+          (offset - length) | (WideWords(StepBatch::block_size) - run);
 
       // The runs are about to replace the item numbers.
       number_before = WideWords::load_unaligned(step + WideWords::size + StepBatch::run - 1);
@@ -88,11 +109,6 @@ class BatchParser {
     batch.match_count = static_cast<std::size_t>(sink.step - batch.columns.data());
     batch.literal_count = static_cast<std::size_t>(sink.literal - batch.literals.data());
   }
-
- private:
-  using Bytes = typename Isa::Bytes;
-  using Words = typename Isa::Words;
-  using WideWords = typename Isa::WideWords;
 
   static_assert(StepBatch::step_room / WideWords::size * format::max_match +
                         StepBatch::literal_room <=

@@ -1,29 +1,17 @@
-// Fills a StepBatch with AVX-512 VBMI2, 64 items at a time, with no table and no branch on a tag.
+// Fills a StepBatch, or measures a stretch, from the items that Vbmi2GroupWalk finds.
 //
-// VBMI can pick any 64 of 64 bytes, or of 128, in one instruction, and VBMI2 can pack the bytes
-// that a mask chooses. That replaces both of the first pass's tables (see parse.hpp):
-//
-// 1. Every byte is taken for a control byte, and 64 lanes walk their eight items at once: each
-//    looks up the size of the tag that it stands at, if its control bit says that it is one. That
-//    gives the size of the group at every position, and which of its tags are long.
-// 2. The true groups are followed with one load each, eight at a time. Their control bytes make a
-//    mask of 64 items. Running sums of the items' sizes give their places, from which the bytes
-//    are picked. The mask packs the tags to one side, and its inverse the literals to the other.
-//
-// Where long tags are rare, betting against them is cheaper still, so that way is kept.
-//
-// The file that includes this one provides the intrinsics: the CPU's, or in tests an emulation.
+// Both have the passes of parse.hpp and measure.hpp, but need no tables: the control bits are a
+// mask that packs the tags to one side, and whose inverse packs the literals to the other.
 #pragma once
 
 #include <array>
-#include <cassert>
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 
 #include "decode/batch.hpp"
-#include "decode/parse.hpp"
+#include "decode/groups_vbmi2.hpp"
 #include "format/format.hpp"
+#include "simd/avx512.hpp"
 
 namespace pglz::decode {
 
@@ -31,201 +19,149 @@ template <class Isa>
 class Vbmi2Parser {
  public:
   /// See BatchParser::parse().
-  static void parse(const std::uint8_t* in, const std::uint8_t* stop, bool many_long_tags,
+  static void parse(const std::uint8_t* in, const std::uint8_t* stop, bool /*many_long_tags*/,
                     StepBatch& batch) {
-    if (many_long_tags) {
-      Vbmi2Parser parser;
-      parser.gather(in, static_cast<std::size_t>(stop - in), batch);
-    } else {
-      BatchParser<Isa>::gather_columns(in, stop, batch);
-    }
-    BatchParser<Isa>::finish(batch, INT16_MAX);
+    parse_before(in, stop, stop + StepBatch::read_margin, false, batch);
+  }
+
+  /// See BatchParser::parse_before().
+  static void parse_before(const std::uint8_t* in, const std::uint8_t* stop,
+                           const std::uint8_t* end, bool /*many_long_tags*/, StepBatch& batch) {
+    TagColumns tags;
+    gather(Walk(in, stop, end), tags, batch);
+    finish(tags, batch);
   }
 
  private:
-  static constexpr std::size_t width = 64;
-  static constexpr std::size_t words_per_vector = width / 2;
-  static constexpr std::size_t groups_per_vector = width / format::items_per_group;
-  /// A vector settles the positions whose groups lie wholly within it.
-  static constexpr std::size_t settled_per_vector = width - (format::max_group_size - 1);
-  /// How far pick() reaches.
-  static constexpr std::size_t pick_size = 4 * width;
-  static_assert(groups_per_vector * format::max_group_size <= pick_size);
-  static_assert(StepBatch::step_room >= StepBatch::max_steps + words_per_vector);
-  static_assert(StepBatch::literal_room >= StepBatch::max_literals + width);
+  using V = simd::Avx512<Isa>;
+  using Walk = Vbmi2GroupWalk<Isa>;
 
-  /// Up to eight groups in a row. Each field has a byte for each group, the first lowest.
-  struct Groups {
-    std::uint64_t starts = 0;
-    std::uint64_t controls = 0;
-    /// A bit for each item, the first highest: whether it is a literal or a long tag.
-    std::uint64_t odd_sizes = 0;
-    std::size_t count = 0;
+  static_assert(StepBatch::step_room >= StepBatch::max_steps + V::words_per_vector);
+  static_assert(StepBatch::literal_room >= StepBatch::max_literals + V::width);
+
+  struct TagColumns {
+    static constexpr std::size_t room = StepBatch::max_steps + V::width;
+    alignas(V::width) std::array<std::uint8_t, room> first_bytes;
+    alignas(V::width) std::array<std::uint8_t, room> second_bytes;
+    alignas(V::width) std::array<std::uint8_t, room> third_bytes;
+    /// Starts one vector before the first tag.
+    alignas(V::width) std::array<std::int16_t, V::words_per_vector + room> item_numbers;
   };
 
-  template <class Entry>
-  [[gnu::always_inline]] static __m512i table(Entry /*entry*/) {
-    alignas(width) static constexpr auto entries = [] {
-      std::array<std::uint8_t, width> bytes{};
-      for (unsigned i = 0; i < width; ++i) bytes[i] = static_cast<std::uint8_t>(Entry()(i));
-      return bytes;
-    }();
-    return _mm512_loadu_si512(entries.data());
-  }
+  struct Sink {
+    TagColumns& tags;
+    std::uint8_t* literals;
+    std::size_t tag_count = 0;
+    std::size_t literal_count = 0;
+    __m512i numbers = V::table([](unsigned lane) { return lane % 2 == 0 ? lane / 2 : 0; });
 
-  [[gnu::always_inline]] static __m512i lane_numbers() {
-    return table([](unsigned lane) { return lane; });
-  }
-
-  [[gnu::always_inline]] static __m512i each_byte(std::size_t value) {
-    return _mm512_set1_epi8(static_cast<char>(value));
-  }
-
-  /// Gives each item the byte of its group.
-  [[gnu::always_inline]] static __m512i for_each_item(std::uint64_t bytes) {
-    return _mm512_shuffle_epi8(_mm512_set1_epi64(static_cast<std::int64_t>(bytes)),
-                               table([](unsigned item) { return item / format::items_per_group; }));
-  }
-
-  /// Byte i of the result is `bytes[places[i]]`.
-  [[gnu::always_inline]] static __m512i pick(const std::uint8_t* bytes, __m512i places) {
-    const auto from_two = [&](const std::uint8_t* two) {
-      return _mm512_permutex2var_epi8(_mm512_loadu_si512(two), places,
-                                      _mm512_loadu_si512(two + width));
-    };
-    return _mm512_mask_blend_epi8(_mm512_movepi8_mask(places), from_two(bytes),
-                                  from_two(bytes + 2 * width));
-  }
-
-  /// Widens the first half of the bytes to words.
-  [[gnu::always_inline]] static __m512i first_as_words(__m512i bytes) {
-    constexpr __mmask64 low_bytes = 0x5555555555555555;
-    return _mm512_maskz_permutexvar_epi8(low_bytes, table([](unsigned lane) { return lane / 2; }),
-                                         bytes);
-  }
-
-  [[gnu::always_inline]] static __m512i second_half(__m512i bytes) {
-    return permute(table([](unsigned lane) { return lane + words_per_vector; }), bytes);
-  }
-
-  /// The unmasked intrinsic makes gcc 12 warn about its own header.
-  [[gnu::always_inline]] static __m512i permute(__m512i places, __m512i bytes) {
-    return _mm512_maskz_permutexvar_epi8(~__mmask64{0}, places, bytes);
-  }
-
-  [[gnu::noinline]] void gather(const std::uint8_t* in, std::size_t size, StepBatch& batch) {
-    assert(size <= StepBatch::max_input);
-    // Whole vectors reach further than the caller's margin, so they read a copy.
-    std::memcpy(input_.data(), in, size + StepBatch::read_margin);
-    std::memset(&input_[size + StepBatch::read_margin], 0, pick_size);
-    for (std::size_t at = 0; at < size; at += settled_per_vector) map_groups(at);
-
-    std::size_t at = 0;
-    std::size_t matches = 0;
-    std::size_t literals = 0;
-    while (at < size) {
-      const std::size_t first = at;
-      Groups groups;
-      if (size - at >= groups_per_vector * format::max_group_size) {
-#pragma GCC unroll 8
-        for (std::size_t i = 0; i < groups_per_vector; ++i) at = add_group(groups, first, at);
-      } else {
-        while (groups.count < groups_per_vector && at < size) at = add_group(groups, first, at);
-      }
-      take_apart(groups, &input_[first + 1], batch, matches, literals);
+    [[gnu::always_inline]] void add(const typename Walk::Items& items) {
+      const __m512i first_bytes = items.pick(items.places);
+      const __m512i tag_places = V::pack_bytes(items.tags, items.places);
+      _mm512_storeu_si512(literals + literal_count, V::pack_bytes(~items.tags, first_bytes));
+      _mm512_storeu_si512(&tags.first_bytes[tag_count], V::pack_bytes(items.tags, first_bytes));
+      _mm512_storeu_si512(&tags.second_bytes[tag_count], items.pick(tag_places, 1));
+      _mm512_storeu_si512(&tags.third_bytes[tag_count], items.pick(tag_places, 2));
+      add_numbers(static_cast<std::uint32_t>(items.tags));
+      add_numbers(static_cast<std::uint32_t>(items.tags >> V::words_per_vector));
+      literal_count += static_cast<std::size_t>(__builtin_popcountll(items.present & ~items.tags));
     }
-    batch.input_size = at;
-    batch.match_count = matches;
-    batch.literal_count = literals;
-  }
 
-  [[gnu::always_inline]] void map_groups(std::size_t at) {
-    const __m512i bytes = _mm512_loadu_si512(&input_[at]);
-    const __m512i one = each_byte(1);
-    const __m512i nibble = each_byte(format::length_nibble);
-    const __m512i tag_sizes =
-        _mm512_mask_blend_epi8(_mm512_cmpeq_epi8_mask(_mm512_and_si512(bytes, nibble), nibble),
-                               each_byte(format::short_tag_size), each_byte(format::long_tag_size));
-    __m512i places = _mm512_add_epi8(lane_numbers(), one);
-    __m512i odd_sizes = _mm512_setzero_si512();
-#pragma GCC unroll 8
-    for (std::size_t item = 0; item < format::items_per_group; ++item) {
-      const __mmask64 is_tag = _mm512_test_epi8_mask(bytes, each_byte(std::size_t{1} << item));
-      const __m512i sizes = _mm512_mask_permutexvar_epi8(one, is_tag, places, tag_sizes);
-      places = _mm512_add_epi8(places, sizes);
-      odd_sizes =
-          _mm512_or_si512(_mm512_add_epi8(odd_sizes, odd_sizes), _mm512_and_si512(sizes, one));
+    [[gnu::always_inline]] void add_numbers(std::uint32_t chosen) {
+      _mm512_storeu_si512(&tags.item_numbers[V::words_per_vector + tag_count],
+                          V::pack_words(chosen, numbers));
+      numbers = _mm512_add_epi16(numbers, V::each_word(V::words_per_vector));
+      tag_count += static_cast<std::size_t>(__builtin_popcount(chosen));
     }
-    _mm512_storeu_si512(&sizes_[at], _mm512_sub_epi8(places, lane_numbers()));
-    _mm512_storeu_si512(&odd_sizes_[at], odd_sizes);
+  };
+
+  [[gnu::noinline]] static void gather(const Walk& walk, TagColumns& tags, StepBatch& batch) {
+    Sink sink{tags, batch.literals.data()};
+    batch.input_size = walk.feed(sink);
+    batch.match_count = sink.tag_count;
+    batch.literal_count = sink.literal_count;
   }
 
-  /// Returns where the next group starts.
-  [[gnu::always_inline]] std::size_t add_group(Groups& groups, std::size_t first,
-                                               std::size_t at) const {
-    const std::size_t shift = 8 * groups.count++;
-    groups.starts |= std::uint64_t{at - first} << shift;
-    groups.controls |= std::uint64_t{input_[at]} << shift;
-    groups.odd_sizes |= std::uint64_t{odd_sizes_[at]} << shift;
-    return at + sizes_[at];
-  }
+  [[gnu::noinline]] static void finish(TagColumns& tags, StepBatch& batch) {
+    const std::size_t count = batch.match_count;
+    std::int16_t* const numbers = &tags.item_numbers[V::words_per_vector];
+    numbers[-1] = -1;
+    numbers[count] = static_cast<std::int16_t>(count + batch.literal_count);
+    // Wide copies carry these bytes into the output, so they must not be old stack contents.
+    _mm512_storeu_si512(&batch.literals[batch.literal_count], _mm512_setzero_si512());
 
-  /// Where each item starts, counted from the first.
-  [[gnu::always_inline]] static __m512i item_places(const Groups& groups) {
-    const __mmask64 is_long =
-        groups.controls &
-        _mm512_test_epi8_mask(for_each_item(groups.odd_sizes),
-                              table([](unsigned item) { return 0x80U >> item % 8; }));
-    const __m512i sizes = _mm512_mask_blend_epi8(
-        is_long,
-        _mm512_mask_blend_epi8(groups.controls, each_byte(1), each_byte(format::short_tag_size)),
-        each_byte(format::long_tag_size));
-    // A group is one 64-bit lane, so shifts by whole bytes give running sums within it.
-    constexpr __mmask8 all = 0xff;
-    __m512i sums = _mm512_maskz_slli_epi64(all, sizes, 8);
-    sums = _mm512_add_epi8(sums, _mm512_maskz_slli_epi64(all, sums, 8));
-    sums = _mm512_add_epi8(sums, _mm512_maskz_slli_epi64(all, sums, 16));
-    sums = _mm512_add_epi8(sums, _mm512_maskz_slli_epi64(all, sums, 32));
-    return _mm512_add_epi8(sums, for_each_item(groups.starts));
-  }
+    const __m512i long_nibble = V::each_word(format::length_nibble);
+    __m512i match_sums = _mm512_setzero_si512();
+    for (std::size_t step = 0; step <= count; step += V::words_per_vector) {
+      // The last step, and those that fill up its vector, get a tag of zeros.
+      const auto is_tag = static_cast<std::uint32_t>(V::first_lanes(count - step));
+      const __m512i first = V::load_as_words(is_tag, &tags.first_bytes[step]);
+      const __m512i offset = V::merge_bits(V::each_word(0xf00), _mm512_slli_epi16(first, 4),
+                                           V::load_as_words(is_tag, &tags.second_bytes[step]));
+      const __m512i nibble = _mm512_and_si512(first, long_nibble);
+      const __m512i match = _mm512_add_epi16(
+          _mm512_add_epi16(nibble, V::each_word(format::min_match)),
+          V::load_as_words(_mm512_cmpeq_epi16_mask(nibble, long_nibble), &tags.third_bytes[step]));
+      const __m512i run =
+          _mm512_sub_epi16(_mm512_sub_epi16(_mm512_loadu_si512(numbers + step), V::each_word(1)),
+                           _mm512_loadu_si512(numbers + step - 1));
+      const __m512i length = _mm512_add_epi16(match, run);
+      const __m512i negative_if_irregular =
+          _mm512_or_si512(_mm512_sub_epi16(offset, length),
+                          _mm512_sub_epi16(V::each_word(StepBatch::block_size), run));
 
-  /// Appends the groups' items, which start at `items`, to the batch.
-  [[gnu::always_inline]] static void take_apart(const Groups& groups, const std::uint8_t* items,
-                                                StepBatch& batch, std::size_t& matches,
-                                                std::size_t& literals) {
-    const __m512i places = item_places(groups);
-    const __m512i item_count = _mm512_set1_epi16(static_cast<std::int16_t>(matches + literals));
-    const auto tag_count = static_cast<std::size_t>(__builtin_popcountll(groups.controls));
-    // The lanes after the last group pass for literals, but aren't counted.
-    _mm512_storeu_si512(&batch.literals[literals],
-                        _mm512_maskz_compress_epi8(~groups.controls, pick(items, places)));
-    literals += groups.count * format::items_per_group - tag_count;
-
-    __m512i tag_places = _mm512_maskz_compress_epi8(groups.controls, places);
-    __m512i numbers = _mm512_maskz_compress_epi8(groups.controls, lane_numbers());
-    // A second turn is needed only where most items are tags.
-    for (std::size_t done = 0;; done += words_per_vector) {
-      std::int16_t* const step = &batch.columns[matches + done];
-      const __m512i word_places =
-          _mm512_add_epi8(permute(table([](unsigned lane) { return lane / 2; }), tag_places),
-                          table([](unsigned lane) { return lane % 2; }));
-      _mm512_storeu_si512(step + StepBatch::source, pick(items, word_places));
-      _mm512_storeu_si512(step + StepBatch::length,
-                          _mm512_and_si512(pick(items + format::short_tag_size, word_places),
-                                           _mm512_set1_epi16(0xff)));
-      _mm512_storeu_si512(step + StepBatch::run,
-                          _mm512_add_epi16(item_count, first_as_words(numbers)));
-      if (done + words_per_vector >= tag_count) break;
-      tag_places = second_half(tag_places);
-      numbers = second_half(numbers);
+      std::int16_t* const columns = &batch.columns[step];
+      _mm512_storeu_si512(columns + StepBatch::run, run);
+      _mm512_storeu_si512(
+          columns + StepBatch::length,
+          V::merge_bits(V::each_word(StepBatch::irregular), negative_if_irregular, length));
+      _mm512_storeu_si512(columns + StepBatch::source, _mm512_sub_epi16(V::each_word(0), offset));
+      match_sums = _mm512_mask_add_epi16(match_sums, is_tag, match_sums, match);
     }
-    matches += tag_count;
+    batch.output_size = batch.literal_count + V::template sum_of<std::uint32_t>(
+                                                  _mm512_madd_epi16(match_sums, V::each_word(1)));
+  }
+};
+
+template <class Isa>
+class Vbmi2Meter {
+ public:
+  /// See ExtentMeter::groups().
+  static Extent groups(const std::uint8_t* in, const std::uint8_t* stop, bool /*many_long_tags*/) {
+    Vbmi2Meter sink;
+    const std::size_t input_size = Walk(in, stop, stop + StepBatch::read_margin).feed(sink);
+    const std::size_t items = sink.item_count_;
+    const std::size_t tags = sink.tag_count_;
+    return {.input_size = input_size,
+            .output_size = items + tags * (format::min_match - 1) +
+                           V::template sum_of<std::uint64_t>(sink.lengths_),
+            .literals = items - tags,
+            .long_tags = count_long_tags(input_size, items, tags),
+            .damaged = sink.zero_offsets_ != 0};
   }
 
-  alignas(width)
-      std::array<std::uint8_t, StepBatch::max_input + StepBatch::read_margin + pick_size> input_;
-  alignas(width) std::array<std::uint8_t, StepBatch::max_input + width> sizes_;
-  alignas(width) std::array<std::uint8_t, StepBatch::max_input + width> odd_sizes_;
+  [[gnu::always_inline]] void add(const typename Vbmi2GroupWalk<Isa>::Items& items) {
+    const __m512i first = items.pick(items.places);
+    const __m512i nibbles = _mm512_and_si512(first, V::each_byte(format::length_nibble));
+    lengths_ = V::add_bytes_to(lengths_, _mm512_maskz_mov_epi8(items.tags, nibbles));
+    lengths_ = V::add_bytes_to(lengths_,
+                               _mm512_maskz_mov_epi8(items.long_tags, items.pick(items.places, 2)));
+    // With offset 0, a tag's first two bytes have no bits but those of the nibble.
+    const __m512i offset_bits =
+        _mm512_or_si512(_mm512_xor_si512(first, nibbles), items.pick(items.places, 1));
+    zero_offsets_ |= items.tags & _mm512_cmpeq_epi8_mask(offset_bits, _mm512_setzero_si512());
+    tag_count_ += static_cast<std::size_t>(__builtin_popcountll(items.tags));
+    item_count_ += static_cast<std::size_t>(__builtin_popcountll(items.present));
+  }
+
+ private:
+  using V = simd::Avx512<Isa>;
+  using Walk = Vbmi2GroupWalk<Isa>;
+
+  __m512i lengths_ = _mm512_setzero_si512();
+  std::uint64_t zero_offsets_ = 0;
+  std::size_t tag_count_ = 0;
+  std::size_t item_count_ = 0;
 };
 
 }  // namespace pglz::decode

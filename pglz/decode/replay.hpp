@@ -11,6 +11,11 @@
 //
 // One store matters because unaligned stores are what a decoder waits for. It also lets a record
 // that copies the record before it read exactly what one store wrote, which the CPU can forward.
+//
+// In prose nearly every step fits one block, and a branch takes care of the others. In JSON a
+// quarter are longer, and that branch would often be mispredicted. There a step is copied in
+// *pieces* of one block, and each turn of the loop moves on, to the next piece or to the next step,
+// by conditional moves. A turn then waits for the one before, which would slow prose down.
 #pragma once
 
 #include <cassert>
@@ -32,17 +37,23 @@ template <class Isa, bool NearStart>
 class StepReplay {
  public:
   /// Writes the batch's output at `cursor.out`, where there must be room for it and for
-  /// max_overrun bytes. A step that starts within a block of the room's end must be marked
+  /// max_overrun bytes. A step that ends within a block of the room's end must be marked
   /// irregular. Returns false if a step has a bad offset.
   [[gnu::noinline]] static bool run(const StepBatch& batch, const Cursor& cursor) {
     assert(static_cast<std::size_t>(cursor.out_end - cursor.out) >= batch.output_size);
     assert(NearStart ||
            static_cast<std::size_t>(cursor.out - cursor.history) >= format::max_offset);
     StepReplay replay(batch, cursor);
-    // The last step has offset 0, so the loop needs no bound.
-    do {
-      simd::prefetch<1>(replay.out_, replay.prefetch_ahead_);
-    } while (replay.step());
+    // The last step has offset 0, so the loops need no bound.
+    if (suits_pieces(batch)) {
+      do {
+        replay.copy_regular_steps_in_pieces();
+      } while (replay.copy_any_step());
+    } else {
+      do {
+        replay.copy_short_regular_steps();
+      } while (replay.copy_any_step());
+    }
     if (replay.step_ != batch.columns.data() + batch.match_count) return false;
     std::memcpy(replay.out_, replay.literal_, batch.run_at(batch.match_count));
     return true;
@@ -54,6 +65,15 @@ class StepReplay {
   static_assert(copy_block == StepBatch::block_size);
   static constexpr std::ptrdiff_t max_record = 4 * copy_block;
 
+  /// With shorter matches, a step is seldom longer than a block. With longer steps, nearly all are,
+  /// as in WAL. Either way the branch is predictable.
+  [[gnu::always_inline]] static bool suits_pieces(const StepBatch& batch) {
+    constexpr std::size_t min_mean_match = 12;
+    constexpr std::size_t max_mean_step = 64;
+    return batch.output_size - batch.literal_count >= batch.match_count * min_mean_match &&
+           batch.output_size < batch.match_count * max_mean_step;
+  }
+
   [[gnu::always_inline]] StepReplay(const StepBatch& batch, const Cursor& cursor)
       : step_(batch.columns.data()),
         literal_(batch.literals.data()),
@@ -62,31 +82,92 @@ class StepReplay {
         safe_end_(cursor.out_end - max_overrun),
         prefetch_ahead_(cursor.prefetch_ahead) {}
 
-  [[gnu::always_inline]] bool step() {
-    const std::size_t run = static_cast<std::uint16_t>(step_[StepBatch::run]);
-    std::ptrdiff_t length = step_[StepBatch::length];
+  [[gnu::always_inline]] void copy_short_regular_steps() {
+    for (;; ++step_) {
+      // The mark of an irregular step makes it too long.
+      const std::size_t length = static_cast<std::uint16_t>(step_[StepBatch::length]);
+      const std::ptrdiff_t source = step_[StepBatch::source];
+      if (length > copy_block || !source_is_in_history(source)) [[unlikely]]
+        return;
+      copy_piece(run_of(step_), source);
+      out_ += length;
+    }
+  }
+
+  [[gnu::always_inline]] void copy_regular_steps_in_pieces() {
+    std::ptrdiff_t left = step_[StepBatch::length];
+    std::size_t run = run_of(step_);
+    for (;;) {
+      // A later piece passes both tests if the first did, so the loop never ends inside a step.
+      const std::ptrdiff_t source = step_[StepBatch::source];
+      if (left < 0 || !source_is_in_history(source)) [[unlikely]]
+        return;
+      copy_piece(run, source);
+      out_ += move_to_next_piece(left, run);
+    }
+  }
+
+  /// Returns the size of the piece that it leaves. `left` counts the step's bytes from that piece
+  /// on.
+  [[gnu::always_inline]] std::ptrdiff_t move_to_next_piece(std::ptrdiff_t& left, std::size_t& run) {
+    const std::int16_t* const next = step_ + 1;
+    const std::ptrdiff_t next_length = next[StepBatch::length];
+    const std::size_t next_run = run_of(next);
+    constexpr std::ptrdiff_t block = copy_block;
+    std::ptrdiff_t size = left;
+    run = 0;
+#if defined(__x86_64__)
+    // Compilers make a branch of the C++ below.
+    asm("sub %[block], %[left]\n\t"
+        "cmovg %[block], %[size]\n\t"
+        "cmovle %[next_length], %[left]\n\t"
+        "cmovle %[next], %[step]\n\t"
+        "cmovle %[next_run], %[run]"
+        : [left] "+&r"(left), [size] "+&r"(size), [step] "+&r"(step_), [run] "+&r"(run)
+        : [block] "r"(block), [next] "r"(next), [next_length] "r"(next_length),
+          [next_run] "r"(next_run)
+        : "cc");
+#else
+    const bool is_last = left <= block;
+    size = is_last ? size : block;
+    left = is_last ? next_length : left - block;
+    step_ = is_last ? next : step_;
+    run = is_last ? next_run : run;
+#endif
+    return size;
+  }
+
+  [[gnu::always_inline]] void copy_piece(std::size_t run, std::ptrdiff_t source) {
+    simd::prefetch<1>(out_, prefetch_ahead_);
+    Copy::store(out_, Copy::blend(literal_, run, out_ + source));
+    literal_ += run;
+  }
+
+  /// Returns false, and copies nothing, if its offset is bad.
+  [[gnu::always_inline]] bool copy_any_step() {
+    const std::size_t run = run_of(step_);
+    const std::ptrdiff_t length = step_[StepBatch::length] & ~StepBatch::irregular;
     const std::ptrdiff_t source = step_[StepBatch::source];
-    if (length >= 0 && source_is_in_history(source)) [[likely]] {
-      Copy::store(out_, Copy::blend(literal_, step_ + StepBatch::run, out_ + source));
+    if (source == 0 || (NearStart && source < history_ - (out_ + run))) [[unlikely]]
+      return false;
+    simd::prefetch<max_record>(out_, prefetch_ahead_);
+    const auto offset = static_cast<std::size_t>(-source);
+    if (length > safe_end_ - out_) [[unlikely]] {
+      copy_step_exactly(out_, literal_, run, offset, static_cast<std::size_t>(length));
+    } else if (is_record(run, length, source)) [[unlikely]] {
+      copy_record(run, length);
     } else {
-      length &= ~std::ptrdiff_t{StepBatch::irregular};
-      if (source == 0 || (NearStart && source < history_ - (out_ + run))) [[unlikely]]
-        return false;
-      simd::prefetch<max_record>(out_, prefetch_ahead_);
-      const auto offset = static_cast<std::size_t>(-source);
-      if (length > safe_end_ - out_) [[unlikely]] {
-        copy_step_exactly(out_, literal_, run, offset, static_cast<std::size_t>(length));
-      } else if (is_record(run, length, source)) [[unlikely]] {
-        copy_record(length);
-      } else {
-        copy_literals(run);
-        copy_match<Copy>(out_ + run, offset, static_cast<std::size_t>(length) - run);
-      }
+      copy_literals(run);
+      copy_match<Copy>(out_ + run, offset, static_cast<std::size_t>(length) - run);
     }
     out_ += length;
     literal_ += run;
     ++step_;
     return true;
+  }
+
+  [[gnu::always_inline]] static std::size_t run_of(const std::int16_t* step) {
+    return static_cast<std::uint16_t>(step[StepBatch::run]);
   }
 
   /// Whether the step repeats the bytes just before it, but for some at their start.
@@ -98,9 +179,9 @@ class StepReplay {
 
   /// The step before was probably a record too. Its stores can be forwarded to these loads only if
   /// both have the same places, and if nothing is stored in between.
-  [[gnu::always_inline]] void copy_record(std::ptrdiff_t length) {
+  [[gnu::always_inline]] void copy_record(std::size_t run, std::ptrdiff_t length) {
     const std::uint8_t* const from = out_ - length;
-    const auto first = Copy::blend(literal_, step_ + StepBatch::run, from);
+    const auto first = Copy::blend(literal_, run, from);
     const auto second = Copy::load(from + copy_block);
     if (length <= max_record / 2) {
       Copy::store(out_, first);

@@ -9,7 +9,6 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -24,11 +23,11 @@
 
 namespace pglz::decode {
 
-template <class Isa, class Parser = BatchParser<Isa>>
+template <class Isa, class Parser = BatchParser<Isa>, class Meter = ExtentMeter<Isa>>
 class VectorKernel {
  public:
   static constexpr KernelFunctions functions() {
-    return {decode, ExtentMeter<Isa>::groups, Parser::parse, map_sizes};
+    return {decode, Meter::groups, Parser::parse, map_sizes};
   }
 
  private:
@@ -103,8 +102,8 @@ class VectorKernel {
     const auto input_left = static_cast<std::size_t>(cursor.in_end - cursor.in);
     const auto room = static_cast<std::size_t>(cursor.out_end - cursor.out);
     StepBatch batch;
-    parse(cursor, size, batch);
     Trend& trend = cursor.trend;
+    Parser::parse_before(cursor.in, cursor.in + size, cursor.in_end, trend.long_tags.many(), batch);
     trend.input = batch.input_size;
     trend.output = batch.output_size;
     trend.long_tags.learn(batch.long_tags(), batch.input_size);
@@ -136,20 +135,6 @@ class VectorKernel {
     cursor.out += batch.output_size;
     if (fits) cursor.control.bits <<= padding;
     return fits;
-  }
-
-  /// Near the end of the input it parses a copy, padded with zeros.
-  [[gnu::always_inline]] static void parse(const Cursor& cursor, std::size_t size,
-                                           StepBatch& batch) {
-    const auto input_left = static_cast<std::size_t>(cursor.in_end - cursor.in);
-    const std::uint8_t* in = cursor.in;
-    std::array<std::uint8_t, StepBatch::max_input + 2 * StepBatch::read_margin> padded;
-    if (input_left < size + StepBatch::read_margin) {
-      std::memcpy(padded.data(), in, input_left);
-      std::memset(&padded[input_left], 0, StepBatch::read_margin);
-      in = padded.data();
-    }
-    Parser::parse(in, in + size, cursor.trend.long_tags.many(), batch);
   }
 };
 

@@ -51,7 +51,7 @@ CpuTraits detect() {
     traits |= has_avx2;
   }
   if (has_all(saved, masks_and_zmm) &&
-      has_all(extended.ebx, bit_AVX512F | bit_AVX512BW | bit_AVX512VL) &&
+      has_all(extended.ebx, bit_AVX512F | bit_AVX512BW | bit_AVX512DQ | bit_AVX512VL) &&
       has_all(extended.ecx, bit_AVX512VBMI | bit_AVX512VBMI2)) {
     traits |= has_vbmi2;
   }
