@@ -4,7 +4,7 @@
 namespace pglz::bench {
 namespace {
 
-void measure_decoding(Trial& trial, const Cut& cut) {
+void measure_decoding_of(Trial& trial, const Cut& cut) {
   trial.announce(std::string("decoding ") + cut.title);
   Table table{std::string("decode-") + cut.id,
               std::string("Decoding ") + cut.title,
@@ -41,7 +41,7 @@ void measure_decoding(Trial& trial, const Cut& cut) {
   trial.add_row(table, row);
 }
 
-void measure_compression(Trial& trial, const Cut& cut) {
+void measure_compression_of(Trial& trial, const Cut& cut) {
   trial.announce(std::string("compressing ") + cut.title);
   const std::vector<Codec> codecs = all_codecs();
   Table speed_table{
@@ -84,13 +84,13 @@ CompressionRows race_compressors(Trial& trial, const std::vector<Codec>& codecs,
 
 void measure_decoding(Trial& trial) {
   for (const Cut& cut : trial.cuts({whole_file, values_8k, values_2k, tiny_values})) {
-    measure_decoding(trial, cut);
+    measure_decoding_of(trial, cut);
   }
 }
 
 void measure_compression(Trial& trial) {
   for (const Cut& cut : trial.cuts({whole_file, values_8k, values_2k}))
-    measure_compression(trial, cut);
+    measure_compression_of(trial, cut);
 }
 
 void measure_streaming(Trial& trial) {

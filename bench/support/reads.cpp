@@ -154,7 +154,7 @@ Reader indexed_reader(ConstBytes stream, const Value& value) {
 Workload reading(const Reader& reader, const Reads& reads) {
   std::size_t total = 0;
   for (const Read& read : reads) total += read.expected.raw.size();
-  const auto for_each_read = [&reads, slices = std::make_shared<Buffer>(total)](auto visit) {
+  const auto for_each_read = [&reads, slices = std::make_shared<Buffer>(total)](const auto& visit) {
     return [=] {
       std::uint8_t* next = slices->data();
       for (const Read& read : reads) {

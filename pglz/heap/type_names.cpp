@@ -111,7 +111,7 @@ class BareName {
     constexpr std::string_view alignment_letters = "csid";
     std::int16_t size = 0;
     const char* end = name.data() + name.size();
-    const char* colon = std::from_chars(name.data(), end, size).ptr;
+    const char* colon = std::from_chars(name.data(), name.data() + name.size(), size).ptr;
     const std::size_t power = alignment_letters.find(name.back());
     if (end - colon != 2 || *colon != ':' || power == name.npos || size == 0 || size < -1)
       return {};

@@ -16,7 +16,7 @@ namespace {
 constexpr std::size_t piece_size = std::size_t{8} * 1024;
 
 /// How far the printing of a container has got.
-struct Visit {
+struct Printing {
   std::uint32_t offset;
   std::uint32_t size;
   /// The next element or pair, and where its key and its value start in the data.
@@ -59,7 +59,7 @@ class Printer {
       : value_(value), order_(order), text_(text) {}
 
   Result run() {
-    Visit visit = begin({Type::container, 0, value_.size()});
+    Printing visit = begin({Type::container, 0, value_.size()});
     for (;;) {
       Node nested;
       if (const Result result = go_on(visit, nested); !result) return result;
@@ -75,10 +75,10 @@ class Printer {
   }
 
  private:
-  Visit begin(const Node& node) {
+  Printing begin(const Node& node) {
     const Container container(word_at(node.offset), node.offset, node.size);
-    Visit visit{static_cast<std::uint32_t>(node.offset), static_cast<std::uint32_t>(node.size), 0,
-                0, 0};
+    Printing visit{static_cast<std::uint32_t>(node.offset), static_cast<std::uint32_t>(node.size),
+                   0, 0, 0};
     if (container.type == Type::object) {
       for (std::size_t key = 0; key < container.count; ++key)
         child(container, key, visit.value_start);
@@ -88,7 +88,7 @@ class Printer {
   }
 
   /// Prints children up to the end, or up to a container, which it leaves in `nested`.
-  Result go_on(Visit& visit, Node& nested) {
+  Result go_on(Printing& visit, Node& nested) {
     const Container container(word_at(visit.offset), visit.offset, visit.size);
     if (container.type == Type::absent) return damage_at(visit.offset);
     const bool is_object = container.type == Type::object;
@@ -140,7 +140,7 @@ class Printer {
   ConstBytes value_;
   toast::ByteOrder order_;
   format::TextWriter& text_;
-  VisitStack<Visit> waiting_;
+  VisitStack<Printing> waiting_;
 };
 
 bool discard(void* /*context*/, ConstBytes /*text*/) {

@@ -24,7 +24,8 @@ target_sources(pglz_extension PRIVATE functions/advise.c functions/check.c funct
   functions/recompress.c functions/rewrite.c functions/salvage.c functions/sample.c
   functions/table.c)
 target_include_directories(pglz_extension PRIVATE .)
-set_target_properties(pglz_extension PROPERTIES OUTPUT_NAME pglz PREFIX "" C_STANDARD 11)
+set_target_properties(pglz_extension PROPERTIES OUTPUT_NAME pglz PREFIX "" C_STANDARD 11
+  UNITY_BUILD OFF)
 target_include_directories(pglz_extension SYSTEM PRIVATE "${pg_includedir-server}")
 # What the server's headers expect.
 target_compile_definitions(pglz_extension PRIVATE _GNU_SOURCE)

@@ -58,8 +58,8 @@ Result decode_image(Method method, ConstBytes image, MutableBytes output) {
         ZSTD_decompress(output.data(), output.size(), image.data(), image.size());
     if (size == output.size()) return {Status::ok, size};
     // libzstd doesn't tell where the damage lies.
-    const bool no_memory = ZSTD_getErrorCode(size) == ZSTD_error_memory_allocation;
-    return {no_memory ? Status::out_of_memory : Status::damaged_zstd};
+    const bool lacks_memory = ZSTD_getErrorCode(size) == ZSTD_error_memory_allocation;
+    return {lacks_memory ? Status::out_of_memory : Status::damaged_zstd};
   }
 #endif
   return decode_whole(method, image, output);

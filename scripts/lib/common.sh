@@ -25,7 +25,7 @@ declare -A package_sets=(
            nlohmann-json3-dev libzstd-dev"
   [test]="doctest-dev libsimde-dev libbenchmark-dev postgresql
           postgresql-server-dev python3 binutils git dpkg-dev file musl-tools"
-  [lint]="clang clang-format clang-tidy shellcheck flake8 mypy g++-aarch64-linux-gnu"
+  [lint]="clang clang-format clang-tidy-22 shellcheck flake8 mypy g++-aarch64-linux-gnu"
 )
 
 # A PostgreSQL that is already there counts, whichever package or prefix it came from.
@@ -79,6 +79,10 @@ install_packages() {
 job_count() {
   echo "${JOBS:-$(getconf _NPROCESSORS_ONLN)}"
 }
+
+# CMake options that compile many sources at once, which takes half the time when all are new.
+# shellcheck disable=SC2034 # For the scripts that source this.
+unity_build=(-DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=20)
 
 # configure FOLDER [CMAKE_OPTION...]
 configure() {

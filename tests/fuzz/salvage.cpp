@@ -9,7 +9,7 @@
 namespace pglz::fuzz {
 namespace {
 
-constexpr std::size_t max_raw_size = std::size_t{1} << 17U;
+constexpr std::size_t max_salvaged_size = std::size_t{1} << 17U;
 
 /// `truth` is what the stream gives with nothing lost, if it is sound.
 void check(toast::Reader& reader, const test::LossyValue& value, const test::Buffer* truth) {
@@ -35,7 +35,7 @@ void fuzz_salvage(Choices choices) {
   const test::Buffer stream = lz4 ? test::Buffer(rest.begin(), rest.end()) : recipe.around(rest);
 
   const std::size_t raw_size = (lz4 ? 0 : validate(stream).size) ^ spare_raw_size;
-  if (raw_size > max_raw_size) return;
+  if (raw_size > max_salvaged_size) return;
   test::LossyValue value(stream, raw_size, lz4 ? toast::Method::lz4 : toast::Method::pglz);
   value.chunk_size = chunk_size;
   toast::Reader reader;

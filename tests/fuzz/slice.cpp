@@ -15,7 +15,7 @@ namespace {
 
 using test::Buffer;
 
-constexpr std::size_t max_raw_size = std::size_t{1} << 21;
+constexpr std::size_t max_sliced_size = std::size_t{1} << 21;
 
 /// A number of calls after which a callback goes wrong, if it ever does.
 std::size_t draw_patience(Choices& choices) {
@@ -157,7 +157,7 @@ void fuzz_slice(Choices choices) {
   choices.select_any_kernel();
   const Buffer stream = recipe.around(choices.rest());
   const Result verdict = validate(stream);
-  if (verdict.size > max_raw_size) return;
+  if (verdict.size > max_sliced_size) return;
 
   const std::size_t raw_sizes[] = {unknown_size, verdict.size, arbitrary_size};
   const Outcome outcome = request.read(stream, {.raw_size = raw_sizes[size_kind]});
@@ -181,7 +181,7 @@ void fuzz_index(Choices choices) {
   choices.select_any_kernel();
   const Buffer stream = recipe.around(choices.rest());
   const Result verdict = validate(stream);
-  if (verdict.size > max_raw_size) return;
+  if (verdict.size > max_sliced_size) return;
   request.begin.distance %= verdict.size + 2;
   if (request.function == Request::suffix) request.begin.distance = request.length;
 

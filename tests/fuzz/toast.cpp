@@ -12,7 +12,7 @@ namespace {
 
 using test::Buffer;
 
-constexpr std::size_t max_raw_size = std::size_t{1} << 18;
+constexpr std::size_t max_datum_size = std::size_t{1} << 18;
 
 /// Runs `read` on buffers with different old contents, and returns its result and valid bytes.
 template <class Read>
@@ -157,7 +157,7 @@ void fuzz_toast(Choices choices) {
   const StreamRecipe recipe(choices, 10);
   Table table(choices);
   const auto order = choices.flag() ? toast::ByteOrder::big : toast::ByteOrder::little;
-  const toast::Options options{order, max_raw_size, {Table::fetch, &table, table.chunk_size}};
+  const toast::Options options{order, max_datum_size, {Table::fetch, &table, table.chunk_size}};
   const std::size_t offset = choices.size(18);
   const std::size_t length = choices.size(16);
   const std::size_t method_code = choices.below(4);

@@ -51,7 +51,7 @@ TEST_CASE_FIXTURE(Value, "api: in C") {
   CHECK_EQ(print_value(out, compressed.data(), compressed.size(), buffer.data(), text.size()), 0);
   CHECK_EQ(print_value(out, compressed.data(), 10, buffer.data(), text.size()), -1);
   CHECK_EQ(std::ftell(out), text.size());
-  std::rewind(out);
+  REQUIRE(std::fseek(out, 0, SEEK_SET) == 0);
   CHECK_EQ(std::fread(buffer.data(), 1, buffer.size(), out), text.size());
   CHECK(buffer == text);
   std::fclose(out);

@@ -95,7 +95,7 @@ case $use in
   subproject)
     "$checkout/scripts/bundle" bundle
     commit_folder bundle
-    options=("-DPGLZ_URL=file://$work/bundle" --no-warn-unused-cli
+    options=("-DPGLZ_URL=file://$work/bundle" --no-warn-unused-cli -DCMAKE_UNITY_BUILD=ON
       -DCMAKE_DISABLE_FIND_PACKAGE_{xsimd,doctest,benchmark,CLI11,nlohmann_json}"=ON")
     "$CMAKE" -S user -B sub "${options[@]}" -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
     "$CMAKE" --build sub --target from_c

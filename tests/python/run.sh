@@ -22,7 +22,7 @@ set -x
 
 case ${1:-quick} in
   quick)
-    export SKBUILD_CMAKE_BUILD_TYPE=None
+    export SKBUILD_CMAKE_BUILD_TYPE=None CMAKE_ARGS=${unity_build[*]}
     ;&
   wheel)
     "$root/scripts/build-wheel" dist

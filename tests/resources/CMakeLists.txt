@@ -1,6 +1,8 @@
 # Failed allocations need the linker's --wrap.
 if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
   pglz_add_test(allocations failing_allocator.cpp library_allocations.cpp)
+  # gcc warns where it can inline our operator delete.
+  set_source_files_properties(failing_allocator.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   target_link_libraries(test_allocations PRIVATE toast_values)
   target_link_options(test_allocations PRIVATE LINKER:--wrap=malloc,--wrap=realloc)
   if(TARGET command_workspace)

@@ -22,7 +22,7 @@ namespace {
 using toast::Method;
 using toast::Reader;
 
-constexpr std::size_t chunk_size = toast::default_chunk_size;
+constexpr std::size_t full_chunk = toast::default_chunk_size;
 
 void append_word(Buffer& bytes, std::size_t word) {
   for (unsigned shift = 0; shift < 32; shift += 8) bytes.push_back(word >> shift);
@@ -40,10 +40,10 @@ StoredValue external(const Buffer& plain, Method method, const Buffer& data) {
   append_word(value.datum, plain.size() + 4);
   append_word(value.datum, joined.size() | code);
   value.datum.resize(18);
-  for (std::size_t at = 0; at < joined.size(); at += chunk_size) {
+  for (std::size_t at = 0; at < joined.size(); at += full_chunk) {
     const std::uint8_t* start = &joined[at];
     value.chunks.push_back(
-        {at / chunk_size, Buffer(start, start + std::min(chunk_size, joined.size() - at))});
+        {at / full_chunk, Buffer(start, start + std::min(full_chunk, joined.size() - at))});
   }
   return value;
 }

@@ -218,7 +218,11 @@ TEST_CASE("salvage stops when it is told to, or runs out of memory, at any point
   struct Budget {
     std::size_t left = 0;
     std::size_t bytes = 0;
-    bool spend() { return left != 0 && left-- != 0; }
+    bool spend() {
+      if (left == 0) return false;
+      --left;
+      return true;
+    }
   };
   LossyValue value = stored_text({10, 30});
   Budget budget;

@@ -115,7 +115,7 @@ std::size_t ValueInput::read(std::uint64_t offset, MutableBytes buffer) {
 
 void ValueInput::check_end() const {
   if (!size_) return;
-  if (!bytes_->fault().empty()) throw BadValue(bytes_->fault(), *size_);
+  if (!bytes_->fault().empty()) throw BadValue(bytes_->fault(), size_);
   if (options_.framing != Framing::datum || *size_ == header().datum_size) return;
   throw BadValue("the header says that the datum has " + count_of(header().datum_size, "byte") +
                      ", but the input " +

@@ -34,10 +34,11 @@ typedef struct Job {
 } Job;
 
 static Position parse_position(const char* text) {
-  Position position = {0};
-  int end = 0;
-  if (strspn(text, "0123456789:") != strlen(text) ||
-      sscanf(text, "%10u:%10u%n", &position.member, &position.page, &end) != 2 || text[end] != 0) {
+  char* end = NULL;
+  Position position = {.member = (Oid)strtoul(text, &end, 10)};
+  if (*end == ':') position.page = (BlockNumber)strtoul(end + 1, NULL, 10);
+  /* A sign, a space, a number that wraps or anything after it prints differently. */
+  if (strcmp(text, psprintf("%u:%u", position.member, position.page)) != 0) {
     ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
             errmsg("\"%s\" is not a position that pglz_recompress has reported", text));
   }
