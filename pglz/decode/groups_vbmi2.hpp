@@ -63,11 +63,7 @@ class Vbmi2GroupWalk {
       Walkers walkers[abreast];
 #pragma GCC unroll 4
       for (std::size_t i = 0; i < abreast; ++i) walkers[i] = start_walkers(at + i * V::width);
-#pragma GCC unroll 4
-      for (unsigned item = 0; item < format::items_per_group; item += 2) {
-#pragma GCC unroll 4
-        for (Walkers& each : walkers) pass_two_items(each, item);
-      }
+      pass_items<0>(walkers);
 #pragma GCC unroll 4
       for (const Walkers& each : walkers) {
         _mm512_storeu_si512(&long_tags_[at], each.long_tags);
@@ -174,17 +170,27 @@ class Vbmi2GroupWalk {
             _mm512_setzero_si512()};
   }
 
-  [[gnu::always_inline]] static void pass_two_items(Walkers& walkers, unsigned item) {
-    const __m512i controls = item > bitmap_bits
-                                 ? _mm512_srli_epi16(walkers.controls, item - bitmap_bits)
-                                 : _mm512_slli_epi16(walkers.controls, bitmap_bits - item);
+  /// Moves all to the end of their groups, from before this item.
+  template <unsigned Item>
+  [[gnu::always_inline]] static void pass_items(Walkers (&all)[abreast]) {
+#pragma GCC unroll 4
+    for (Walkers& walkers : all) pass_two_items<Item>(walkers);
+    if constexpr (Item + 2 < format::items_per_group) pass_items<Item + 2>(all);
+  }
+
+  template <unsigned Item>
+  [[gnu::always_inline]] static void pass_two_items(Walkers& walkers) {
+    // The two control bits move to where the table's index has them.
+    __m512i controls = walkers.controls;
+    if constexpr (Item < bitmap_bits) controls = _mm512_slli_epi16(controls, bitmap_bits - Item);
+    if constexpr (Item > bitmap_bits) controls = _mm512_srli_epi16(controls, Item - bitmap_bits);
     const __m512i index = V::merge_bits(V::each_byte((1U << bitmap_bits) - 1),
                                         V::bits_at(walkers.places, walkers.bitmap), controls);
     const __m512i entries =
         V::permute(index, V::table([](unsigned lane) { return entry_for_two_items(lane); }));
     // The high bits of a place are noise, which bits_at() ignores.
     walkers.places = _mm512_add_epi8(walkers.places, entries);
-    walkers.long_tags = item == 0 ? entries
+    walkers.long_tags = Item == 0 ? entries
                                   : V::merge_bits(V::each_byte(size_mask),
                                                   _mm512_srli_epi16(walkers.long_tags, 2), entries);
   }

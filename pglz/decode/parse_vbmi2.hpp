@@ -10,6 +10,7 @@
 
 #include "decode/batch.hpp"
 #include "decode/groups_vbmi2.hpp"
+#include "decode/measure.hpp"
 #include "format/format.hpp"
 #include "simd/avx512.hpp"
 
@@ -127,7 +128,9 @@ template <class Isa>
 class Vbmi2Meter {
  public:
   /// See ExtentMeter::groups().
-  static Extent groups(const std::uint8_t* in, const std::uint8_t* stop, bool /*many_long_tags*/) {
+  static Extent groups(const std::uint8_t* in, const std::uint8_t* stop, bool many_long_tags) {
+    // With nothing to pack, betting against long tags is still cheaper where they are rare.
+    if (!many_long_tags) return ExtentMeter<Isa>::groups(in, stop, false);
     Vbmi2Meter sink;
     const std::size_t input_size = Walk(in, stop, stop + StepBatch::read_margin).feed(sink);
     const std::size_t items = sink.item_count_;

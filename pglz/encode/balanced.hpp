@@ -45,11 +45,10 @@ class BalancedParser {
  private:
   static constexpr FinderSettings settings{.key_size = 3,
                                            .long_key_size = 8,
-                                           .dense_item_length = 6,
+                                           .dense_item_length = 5,
                                            .probe_width = 1,
-                                           .entered_at_end = 3,
-                                           .inner_spacing = 6,
-                                           .resumable_length = 256};
+                                           .entered_at_end = 2,
+                                           .inner_spacing = 6};
   static constexpr std::size_t bucket_key_size = 5;
   static constexpr std::size_t ways = 4;
   static constexpr unsigned way_bits = 64 / ways;

@@ -37,8 +37,7 @@ class FastParser {
                                            .dense_item_length = 3,
                                            .probe_width = 4,
                                            .entered_at_end = 0,
-                                           .inner_spacing = 8,
-                                           .resumable_length = 1024};
+                                           .inner_spacing = 11};
 
   struct MatchWriter {
     StagedItems items;

@@ -56,8 +56,6 @@ struct FinderSettings {
   std::size_t entered_at_end;
   /// and one in this many inside a long match.
   std::size_t inner_spacing;
-  /// When a repeat of this length ends, the window is searched for its resumption.
-  std::size_t resumable_length;
 };
 
 template <class Compare, FinderSettings Settings>
@@ -105,6 +103,8 @@ class RepeatFinder {
   static constexpr std::size_t long_match = 32;
   /// A match of this length may have been cut short, given that it may also have grown backwards.
   static constexpr std::size_t open_match = format::max_match - most_equal_before;
+  /// When a repeat of this length ends, the window is searched for its resumption.
+  static constexpr std::size_t resumable_length = 256;
 
   static_assert(Settings.probe_width <= Settings.key_size,
                 "every key must hold the last position probed");
@@ -277,7 +277,7 @@ class RepeatFinder {
       repeat.length += match.length;
       if (match.length < open_match) {
         window_.note_repeat(stretch.position_of(here), repeat.offset,
-                            repeat.length >= Settings.resumable_length);
+                            repeat.length >= resumable_length);
         repeat = {};
         break;
       }

@@ -37,7 +37,7 @@ Bounds bounds_for(Arrangement arrangement) {
       return {2, 1.35};
     case Arrangement::overwritten:
     case Arrangement::edited:
-      return {3, 1.6};
+      return {2.25, 1.6};
     case Arrangement::shuffled:
       break;
   }

@@ -47,7 +47,7 @@ TEST_CASE("compress: empty buffers and bad options") {
 
 TEST_CASE("compress: the same bytes on every machine") {
   // Update these when a level's search changes on purpose. Level::postgres never changes.
-  constexpr std::array<std::uint32_t, all_levels.size()> expected = {2303949516, 927183074,
+  constexpr std::array<std::uint32_t, all_levels.size()> expected = {2904381253, 204799908,
                                                                      1226650524, 943461747};
   Random random(1);
   std::vector<Buffer> inputs;
