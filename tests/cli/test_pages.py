@@ -229,6 +229,8 @@ class Damaged(PagesTest):
             self.assertIn(message, self.said)
         self.export(files["toast"], "--table=table", "--columns=int,int,int,int", status=1)
         self.assertIn("--columns is wrong", self.said)
+        self.export(files["toast"], "--table=table", "--columns=int,text", "-f")
+        self.assertIn("the table has 4 columns and --columns names 2", self.said)
         self.fails("pipe", "export", "-o", "out", stdin=files["toast"])
         for flags in ("--table=t", "--table=t --columns=mood", "--table=t --columns=int --key=2"):
             self.fails("--help", "export", "-o", "out", *flags.split(), status=2)

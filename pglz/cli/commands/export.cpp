@@ -28,6 +28,7 @@ Folder prepare_folder(const std::string& path, const File& input) {
   std::filesystem::create_directories(path, error);
   if (error) throw Failure(path + ": " + error.message());
   Folder folder{std::filesystem::path(path) / "", input.mode_for_copy()};
+  folder.makes_unnamed_files = offers_unnamed_files(folder.path);
   // Fails now, and not after gigabytes, if nothing can be written there.
   const TemporaryFile probe(folder);
   return folder;

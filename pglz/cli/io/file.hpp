@@ -28,6 +28,7 @@ class File {
   static File standard_output();
 
   [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] int descriptor() const { return descriptor_; }
   [[nodiscard]] bool is_terminal() const;
   /// Whether `other` is this very file, and writing there would change what is read here.
   [[nodiscard]] bool is_stored_at(const struct stat& other) const;

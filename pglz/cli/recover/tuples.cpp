@@ -1,4 +1,5 @@
 // What export needs from the tuples of a TOAST table, and from those of the table that owns it.
+#include "failure.hpp"
 #include "recover/joined_value.hpp"
 #include "recover/relation.hpp"
 
@@ -46,12 +47,14 @@ void read_chunks(Relation& toast, const Options& options, RowSink& sink, Progres
 void read_owners(Relation& table, const Options& options, RowSink& sink, Progress& progress) {
   const std::vector<heap::Type>& types = options.column_types;
   std::vector<heap::Field> fields(types.size());
+  std::size_t most_columns = 0;
   table.scan(
       options, sink, progress, [&](const heap::Tuple& tuple, std::uint32_t page, std::size_t item) {
         if (const Result read = heap::read_fields(tuple, types, table.format, fields); !read) {
           return table.report("a row is damaged, or --columns is wrong at or before column " +
                               std::to_string(read.size + 1));
         }
+        most_columns = std::max(most_columns, tuple.column_count);
         std::optional<std::string> key;
         for (std::size_t column = 0; column < types.size(); ++column) {
           const ConstBytes datum = fields[column].bytes;
@@ -84,6 +87,11 @@ void read_owners(Relation& table, const Options& options, RowSink& sink, Progres
                     .size = static_cast<std::uint32_t>(datum.size())});
         }
       });
+  if (most_columns > types.size()) {
+    tell("the table has " + count_of(most_columns, "column") + " and --columns names " +
+         std::to_string(types.size()) +
+         ", so values that lie in the rows of the others are left out");
+  }
 }
 
 }  // namespace pglz::cli
