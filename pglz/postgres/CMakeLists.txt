@@ -11,8 +11,8 @@ if(NOT EXISTS "${pg_includedir-server}/postgres.h")
     "Install postgresql-server-dev, or set PG_CONFIG.")
 endif()
 
-add_library(pglz_extension MODULE characters.c chunk_scan.c contents.c guard.c module.c value.c
-  verdict.c)
+add_library(pglz_extension MODULE characters.c chunk_scan.c contents.c guard.c json_syntax.c
+  module.c value.c verdict.c)
 target_sources(pglz_extension PRIVATE functions/compress.c functions/inspect.c functions/row.c
   functions/slice.c functions/stored_form.c functions/verify.c)
 foreach(name allowlist cache cached_value copy deferred expressions hooks jsonb_reads large_values

@@ -10,6 +10,7 @@
 #include <utils/memutils.h>
 
 #include "guard.h"
+#include "json_syntax.h"
 #include "pglz/libpglz_jsonb.h"
 
 /* Parsing takes at most some 400 bytes of stack for each level, and a server has at least 100 KB.
@@ -43,18 +44,7 @@ ContentRule content_rule(Oid type, int32 modifier) {
   return rule;
 }
 
-/* Most strings of a jsonb value are so short that calling the server costs more than the check. */
-static bool is_short_ascii(const char* bytes, size_t size) {
-  enum { SHORT_TEXT = 64 };
-  if (size > SHORT_TEXT) return false;
-  unsigned bits = 0;
-  /* Taking 1 from a zero byte sets its high bit too. */
-  for (size_t i = 0; i < size; ++i) bits |= (uint8)bytes[i] | (uint8)(bytes[i] - 1);
-  return !IS_HIGHBIT_SET(bits);
-}
-
 static size_t valid_text_size(const char* bytes, size_t size) {
-  if (is_short_ascii(bytes, size)) return size;
   return pg_encoding_verifymbstr(GetDatabaseEncoding(), bytes, (int)size);
 }
 
@@ -146,6 +136,7 @@ static Flaw check_bytes(StoredValue* value, const ContentRule* rule, const char*
   if (rule->kind == JSONB_CONTENT) return check_jsonb(value, bytes, size);
   const size_t valid = valid_text_size(bytes, size);
   if (valid < size) return invalid_text_at(valid);
+  if (rule->kind == JSON_CONTENT && is_plainly_json(bytes, size)) return no_flaw;
   if (rule->kind != TEXT_CONTENT) return check_by_parsing(rule->kind, bytes, size);
   const bool fits = size <= rule->max_characters ||
                     (size_t)pg_mbstrlen_with_len(bytes, (int)size) <= rule->max_characters;

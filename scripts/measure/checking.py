@@ -9,6 +9,7 @@ from .servers import Session, stock_server
 
 # The cheapest query that makes the server fetch and decompress all of each value.
 READS = {"text": "SELECT count(*) FROM {} WHERE v LIKE '%';",
+         "json": "SELECT count(*) FROM {} WHERE v::text LIKE '%';",
          "jsonb": "SELECT count(*) FROM {} WHERE jsonb_typeof(v) IS NULL;"}
 RIVALS = ["Decompressing", "COPY TO"]
 

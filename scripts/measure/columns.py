@@ -67,6 +67,7 @@ class Columns:
 
     def __init__(self, columns: list[list[Path]]) -> None:
         self._of_type: dict[str, list[list[str]]] = {"text": [], "jsonb": []}
+        self._of_type["json"] = self._of_type["jsonb"]
         for files in columns:
             values = list(filter(None, (as_text(file.read_bytes()) for file in files)))
             if len(values) <= len(files) / 2:
@@ -85,7 +86,7 @@ class Columns:
              methods: list[str]) -> dict[str, str]:
         """Makes a table for each method, with an equal share of each column. Returns the names."""
         size = kilobytes * KB
-        make = documents if column_type == "jsonb" else texts
+        make = texts if column_type == "text" else documents
         sources = [make(values, size) for values in self._of_type[column_type]]
         values = [next(source) for source in islice(cycle(sources), max(1, total // size))]
         if column_type == "jsonb":

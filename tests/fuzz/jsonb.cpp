@@ -38,6 +38,27 @@ struct Explorer {
   }
 };
 
+/// The first few keys and strings of a valid value, to look for.
+std::vector<Buffer> quoted_texts(ConstBytes value, toast::ByteOrder order) {
+  Buffer start;
+  const auto keep = [](void* context, ConstBytes piece) {
+    static_cast<Buffer*>(context)->assign(piece.begin(), piece.end());
+    return false;
+  };
+  (void)jsonb::print(value, {keep, &start}, order);
+  std::vector<Buffer> texts;
+  bool inside = false;
+  for (const std::uint8_t byte : start) {
+    if (byte == '"') {
+      inside = !inside && texts.size() < 8;
+      if (inside) texts.emplace_back();
+    } else if (inside) {
+      texts.back().push_back(byte);
+    }
+  }
+  return texts;
+}
+
 }  // namespace
 
 void fuzz_jsonb(Choices choices) {
@@ -47,13 +68,12 @@ void fuzz_jsonb(Choices choices) {
   const Buffer value(choices.rest().begin(), choices.rest().end());
 
   Explorer explorer{value, order};
-  const auto collect = [](void* context, ConstBytes text) {
-    auto& texts = *static_cast<std::vector<Buffer>*>(context);
-    if (texts.size() < 8) texts.emplace_back(text.begin(), text.end());
+  const auto is_not_ascii = [](void* /*context*/, ConstBytes text) {
+    ENSURE(std::ranges::any_of(text, [](std::uint8_t byte) { return byte > INT8_MAX; }));
     return true;
   };
-  explorer.valid = static_cast<bool>(
-      jsonb::validate(value, order, {.accept_text = collect, .context = &explorer.texts}));
+  explorer.valid = static_cast<bool>(jsonb::validate(value, order, {.accept_text = is_not_ascii}));
+  explorer.texts = quoted_texts(value, order);
   explorer.texts.emplace_back();
 
   toast::StoreOptions how{.byte_order = order, .threshold = threshold};

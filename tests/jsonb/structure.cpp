@@ -150,11 +150,32 @@ TEST_CASE("validation takes any depth, up to the caller's limit") {
         Status::cancelled);
 }
 
+TEST_CASE("validate: a zero or a byte beyond ASCII is noticed anywhere in a string") {
+  // ["0123456789abcdefghij", true, "", "klmnopqrstu"], after a header and four entries.
+  Buffer value = from_hex("040000401400008000000030000000000b000000");
+  const std::size_t first = value.size();
+  for (const char letter : "0123456789abcdefghijklmnopqrstu"sv) value.push_back(letter);
+  const jsonb::Checks refusing{.accept_text = [](void*, ConstBytes) { return false; }};
+  const auto order = toast::ByteOrder::little;
+  REQUIRE(jsonb::validate(value, order, refusing));
+  for (std::size_t at = first; at < value.size(); ++at) {
+    const std::size_t start = at < first + 20 ? first : first + 20;
+    Buffer changed = value;
+    changed[at] = 0;
+    CHECK(jsonb::validate(changed).position == start);
+    changed[at] = 0x80;
+    CHECK(jsonb::validate(changed));
+    CHECK(jsonb::validate(changed, order, refusing).position == start);
+  }
+}
+
 TEST_CASE("C: jsonb") {
   const StoredValue value = stored(from_hex(pairs_hex));
-  const auto is_not_x = [](void*, const char* text, size_t) { return *text != 'x'; };
-  CHECK(libpglz_jsonb_validate(value.plain.data(), value.plain.size(), LIBPGLZ_LITTLE_ENDIAN, 1,
-                               is_not_x, nullptr, nullptr)
+  Buffer accented = value.plain;
+  accented.back() = 0xe9;
+  const auto refuse = [](void*, const char*, size_t) { return false; };
+  CHECK(libpglz_jsonb_validate(accented.data(), accented.size(), LIBPGLZ_LITTLE_ENDIAN, 1, refuse,
+                               nullptr, nullptr)
             .position == 32);
 
   libpglz_toast_reader* reader = nullptr;

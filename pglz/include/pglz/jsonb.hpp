@@ -18,8 +18,8 @@ namespace pglz::jsonb {
 struct Checks {
   /// Deeper nesting is Status::too_large. A scalar or an empty array has depth 1.
   std::size_t max_depth = unknown_size;
-  /// If set, it is shown every key and string, and returns false to call one damaged. The stored
-  /// form doesn't say what their encoding is. Must not throw.
+  /// If set, it is shown every key and string that isn't all ASCII, and returns false to call one
+  /// damaged. The stored form doesn't say what their encoding is. Must not throw.
   bool (*accept_text)(void* context, ConstBytes text) = nullptr;
   void* context = nullptr;
   Cancel cancel{};

@@ -16,7 +16,8 @@ extern "C" {
 
 /* Checks that a server could have written `value`, which has no varlena header. Nesting deeper than
  * `max_depth`, which may be LIBPGLZ_UNKNOWN_SIZE, is LIBPGLZ_TOO_LARGE. `accept_text`, unless it is
- * null, is shown every key and string, and returns false to call one damaged. */
+ * null, is shown every key and string that isn't all ASCII, and returns false to call one damaged.
+ */
 LIBPGLZ_API libpglz_result libpglz_jsonb_validate(
     const void* value, size_t size, libpglz_toast_byte_order byte_order, size_t max_depth,
     bool (*accept_text)(void* context, const char* text, size_t size), void* context,

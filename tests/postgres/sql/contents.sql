@@ -30,3 +30,23 @@ CREATE FUNCTION nested(depth integer) RETURNS jsonb
 RETURN ((SELECT string_agg(word(x'40000001'::bigint) || word(x'd0000000'::bigint + 8 * n - 4), ''
   ORDER BY n DESC) FROM generate_series(1, depth - 1) n) || word(x'40000000'::bigint))::jsonb;
 SELECT depth, ok, damage FROM unnest(ARRAY[3, 1000, 100000]) depth, pglz_verify(nested(depth));
+
+-- json has the server's verdict, with any byte of a document replaced, added or removed, or cut there.
+CREATE FUNCTION parses(bytes bytea) RETURNS boolean LANGUAGE plpgsql AS $$
+BEGIN
+  PERFORM json_in(textout(convert_from(bytes, 'UTF8')));
+  RETURN true;
+EXCEPTION WHEN data_exception THEN
+  RETURN false;
+END $$;
+SELECT parses(changed), ok, count(*) > 500 AS many
+FROM convert_to(' {"a key of some length": [-0.5e+10, 12, 0E1, true, false, null, {}, [ ]],
+    "é": {"": "\"\\\/\b\f\n\r\t\ud83d\u00E9 and on"}}', 'UTF8') document,
+  generate_series(1, length(document) + 1) place,
+  unnest(string_to_array(E'"\\/{}[],: \t\n\f\x01\x1f\x7f01.-+eEuxgé', NULL) || ''::text) added,
+  unnest(ARRAY[0, 1, 1000]) removed,
+  overlay(document PLACING convert_to(added, 'UTF8') FROM place FOR removed) changed,
+  pglz_verify(changed::json)
+GROUP BY 1, 2 ORDER BY 1, 2;
+SELECT depth, ok FROM unnest(ARRAY[100, 101, 1000, 1000000]) depth,
+  pglz_verify((repeat('[', depth) || repeat(']', depth))::bytea::json);
