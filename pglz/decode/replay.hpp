@@ -66,12 +66,15 @@ class StepReplay {
   static constexpr std::ptrdiff_t max_record = 4 * copy_block;
 
   /// With shorter matches, a step is seldom longer than a block. With longer steps, nearly all are,
-  /// as in WAL. Either way the branch is predictable.
+  /// as in WAL. Either way the branch is predictable, and so it is in a pattern that needs no
+  /// literals.
   [[gnu::always_inline]] static bool suits_pieces(const StepBatch& batch) {
     constexpr std::size_t min_mean_match = 12;
     constexpr std::size_t max_mean_step = 64;
+    constexpr std::size_t max_steps_per_literal = 8;
     return batch.output_size - batch.literal_count >= batch.match_count * min_mean_match &&
-           batch.output_size < batch.match_count * max_mean_step;
+           batch.output_size < batch.match_count * max_mean_step &&
+           batch.literal_count * max_steps_per_literal >= batch.match_count;
   }
 
   [[gnu::always_inline]] StepReplay(const StepBatch& batch, const Cursor& cursor)
