@@ -7,8 +7,8 @@
 add_library(pglz_archive_objects OBJECT)
 set_target_properties(pglz_archive_objects PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 set_target_properties(pglz_objects PROPERTIES EXCLUDE_FROM_ALL ON)
-# A program links whole members. So a unity build joins only the sources of one folder, and in an
-# archive that ships none.
+# A program links whole members. So a unity build joins only the sources of one folder and its C
+# functions, and in an archive that ships it joins none.
 set_target_properties(pglz_archive_objects PROPERTIES UNITY_BUILD_MODE GROUP)
 if(CMAKE_BUILD_TYPE MATCHES Rel)
   set_target_properties(pglz_archive_objects PROPERTIES UNITY_BUILD OFF)
@@ -65,8 +65,8 @@ function(pglz_copy_sources_for_archives)
     set(unit "${CMAKE_CURRENT_BINARY_DIR}/archive/${name}")
     file(CONFIGURE OUTPUT "${unit}" CONTENT "#include \"@path@\"\n" @ONLY)
     target_sources(pglz_archive_objects PRIVATE "${unit}")
-    cmake_path(GET path PARENT_PATH folder)
-    set_property(SOURCE "${unit}" PROPERTY UNITY_GROUP "${folder}")
+    string(REGEX REPLACE "^(capi/)?([a-z]+).*" "\\2" part "${path}")
+    set_property(SOURCE "${unit}" PROPERTY UNITY_GROUP ${part})
     pglz_copy_properties(SOURCE "${source}" SOURCE "${unit}" COMPILE_DEFINITIONS COMPILE_OPTIONS)
     # A precompiled header is good only for the options that it was made with.
     get_property(has_options SOURCE "${source}" PROPERTY COMPILE_OPTIONS SET)
