@@ -3,6 +3,10 @@ find_package(doctest REQUIRED)
 # Tests spend their time in the library. Optimising them fully would only slow the build.
 add_compile_options($<$<CONFIG:Release>:-O1>)
 
+if(CMAKE_CXX_FLAGS MATCHES -fsanitize)
+  add_compile_definitions(PGLZ_SANITIZED)
+endif()
+
 add_library(test_data STATIC support/buffers.cpp support/files.cpp support/streams.cpp)
 target_link_libraries(test_data PUBLIC pglz_static pglz_reference)
 target_compile_definitions(test_data PRIVATE PGLZ_SOURCE_DIR="${PROJECT_SOURCE_DIR}")

@@ -8,9 +8,6 @@ if(PGLZ_SHARED)
   add_test(NAME library_symbols
     COMMAND "${symbols}" libraries $<TARGET_FILE:pglz_static> $<TARGET_FILE:pglz_shared>)
 endif()
-if(PGLZ_X86_KERNELS)
-  add_test(NAME kernel_symbols COMMAND "${symbols}" kernels $<TARGET_FILE:pglz_static>)
-endif()
 
 # Compiling it is the test.
 if(CMAKE_SIZEOF_VOID_P EQUAL 8)
@@ -18,9 +15,13 @@ if(CMAKE_SIZEOF_VOID_P EQUAL 8)
   target_link_libraries(binary_layout PRIVATE pglz_static)
 endif()
 
-# The sanitizers would add nothing to the rest but time.
+# The sanitizers change what is inlined, and would add nothing to the rest but time.
 if(CMAKE_CXX_FLAGS MATCHES -fsanitize)
   return()
+endif()
+
+if(PGLZ_X86_KERNELS)
+  add_test(NAME kernel_symbols COMMAND "${symbols}" kernels $<TARGET_FILE:pglz_static>)
 endif()
 
 set(uses subproject)

@@ -13,8 +13,8 @@ namespace pglz::test {
 /// Runs `call` in a thread with the 64 KB of stack that every function is promised to fit. An
 /// overflow crashes the test.
 inline bool succeeds_on_small_stack(std::function<bool()> call) {
-#if defined(__SANITIZE_ADDRESS__)
-  constexpr std::size_t promised = 256U << 10U;  // It pads every frame.
+#if defined(PGLZ_SANITIZED)
+  constexpr std::size_t promised = 256U << 10U;  // A sanitizer pads every frame.
 #else
   constexpr std::size_t promised = 64U << 10U;
 #endif
