@@ -14,6 +14,7 @@
 #include <executor/spi.h>
 #include <fmgr.h>
 #include <miscadmin.h>
+#include <nodes/pathnodes.h>
 #include <storage/bufmgr.h>
 #include <utils/acl.h>
 #include <utils/guc.h>
@@ -122,6 +123,25 @@ static inline RangeType* compat_serialize_range(TypeCacheEntry* type, RangeBound
 static inline void compat_start_transaction(void) {
 #if PG_VERSION_NUM < 150000
   SPI_start_transaction();
+#endif
+}
+
+/* Eager aggregation groups one side of a join before it is joined. */
+static inline bool compat_may_group_early(const PlannerInfo* root) {
+#if PG_VERSION_NUM >= 190000
+  return root->agg_clause_list != NIL;
+#else
+  (void)root;
+  return false;
+#endif
+}
+
+/* Before any join is planned. The planner looks at this list again for each. */
+static inline void compat_forbid_grouping_early(PlannerInfo* root) {
+#if PG_VERSION_NUM >= 190000
+  root->agg_clause_list = NIL;
+#else
+  (void)root;
 #endif
 }
 

@@ -56,7 +56,8 @@ class DamagedFiles(unittest.TestCase):
         file = file_of("'t'", "wrong_tag")
         pointer = b"\x01\x12" + (30001 + 4).to_bytes(4, "little")
         file.write_bytes(file.read_bytes().replace(pointer, b"\x01\x01" + pointer[2:]))
-        bad = psql("SELECT id FROM t WHERE NOT (pglz_verify(v)).ok", "wrong_tag")
+        bad = psql("""SET client_min_messages = error; SET ignore_checksum_failure = on;
+                      SELECT id FROM t WHERE NOT (pglz_verify(v)).ok""", "wrong_tag")
         self.assertEqual(bad, "1\n")
 
     def test_lost_file(self) -> None:

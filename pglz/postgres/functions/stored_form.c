@@ -2,7 +2,7 @@
  * takes equal values for the same. It never does so for a relation that depends on something
  * volatile. So these functions have a support function, whose call loads this module and names
  * them, and a hook then adds such a dependency to the lateral relations of a query that uses one.
- */
+ * It also keeps version 19 from grouping the rows by `body` before the join, to the same effect. */
 #include "functions/stored_form.h"
 
 #include <catalog/pg_type.h>
@@ -38,13 +38,16 @@ static bool calls_one(Node* node, void* unused) {
   return expression_tree_walker(node, calls_one, unused);
 }
 
-static void forbid_memoizing(PlannerInfo* root, RelOptInfo* relation, Index number,
-                             RangeTblEntry* entry) {
+static void keep_equal_values_apart(PlannerInfo* root, RelOptInfo* relation, Index number,
+                                    RangeTblEntry* entry) {
   if (next_hook != NULL) next_hook(root, relation, number, entry);
-  if (functions == NIL || bms_is_empty(relation->lateral_relids) ||
+  const bool is_lateral = !bms_is_empty(relation->lateral_relids);
+  if (functions == NIL || !(is_lateral || compat_may_group_early(root)) ||
       !calls_one((Node*)root->parse, NULL)) {
     return;
   }
+  compat_forbid_grouping_early(root);
+  if (!is_lateral) return;
   /* From here on the list serves only as a Memoize node's keys, so this is never evaluated. */
   FuncExpr* is_volatile = makeFuncExpr(F_CLOCK_TIMESTAMP, TIMESTAMPTZOID, NIL, InvalidOid,
                                        InvalidOid, COERCE_EXPLICIT_CALL);
@@ -53,7 +56,7 @@ static void forbid_memoizing(PlannerInfo* root, RelOptInfo* relation, Index numb
 
 void stored_form_install_hook(void) {
   next_hook = set_rel_pathlist_hook;
-  set_rel_pathlist_hook = forbid_memoizing;
+  set_rel_pathlist_hook = keep_equal_values_apart;
 }
 
 Oid stored_argument_type(FunctionCallInfo fcinfo) {
