@@ -47,6 +47,10 @@ function(pglz_add_x86_source file instruction_set)
     # find a group. gcc avoids that by default, and clang only when tuning for such a CPU.
     list(APPEND flags_avx2 -mtune=skylake)
     list(APPEND flags_vbmi2 -mtune=skylake)
+    # In these releases 64-byte vectors are a feature of their own, which zig turns off.
+    if(CMAKE_CXX_COMPILER_VERSION MATCHES "^(18|19|20)\\.")
+      list(APPEND flags_vbmi2 -mevex512)
+    endif()
   endif()
   target_sources(pglz_objects PRIVATE ${file})
   set_source_files_properties(${file} TARGET_DIRECTORY pglz_objects PROPERTIES

@@ -33,7 +33,6 @@ CLI::Option* add_choice(CLI::App& command, const char* flag, Target& target, Enu
     target = static_cast<Enum>(static_cast<int>(first) +
                                (std::ranges::find(names, name) - names.begin()));
   };
-  // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): it loses track of a std::function.
   return command.add_option_function<std::string>(flag, choose, help)
       ->check(CLI::IsMember(names).description(""))
       ->type_name(CLI::detail::join(names, "|"));
