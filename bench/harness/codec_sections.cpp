@@ -68,6 +68,7 @@ CompressionRows race_compressors(Trial& trial, const std::vector<Codec>& codecs,
                                  const Values& values) {
   std::vector<std::size_t> sizes(codecs.size());
   std::vector<Workload> workloads;
+  workloads.reserve(codecs.size());
   for (std::size_t i = 0; i < codecs.size(); ++i) {
     workloads.push_back(compressing(codecs[i], values, &sizes[i]));
   }

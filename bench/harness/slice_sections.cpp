@@ -167,6 +167,7 @@ void measure_index_scale(Trial& trial) {
   const Packed packed(our_codec({.level = Level::postgres}),
                       {{0, ConstBytes(large).first(10 * megabyte)}, {0, large}});
   std::vector<Workload> workloads;
+  workloads.reserve(packed.values().size());
   for (std::size_t i = 0; i < packed.values().size(); ++i) {
     workloads.push_back(reading(indexed_reader(packed.stream(i), packed.values()[i]),
                                 anywhere(packed.stream(i), packed.values()[i], read_count)));

@@ -67,6 +67,7 @@ Result Relation::detect_format() {
 
 std::vector<const File*> Relation::files() const {
   std::vector<const File*> files;
+  files.reserve(segments_.size());
   for (const Segment& segment : segments_) files.push_back(segment.file);
   return files;
 }
