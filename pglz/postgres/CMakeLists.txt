@@ -45,5 +45,5 @@ if(NOT PGLZ_HAVE_XLOCALE_H)
 endif()
 
 install(TARGETS pglz_extension DESTINATION "${pg_pkglibdir}" COMPONENT postgres EXCLUDE_FROM_ALL)
-install(FILES pglz.control sql/pglz--0.1.sql sql/pglz--0.1--0.2.sql
+install(FILES pglz.control sql/pglz--0.1.sql sql/pglz--0.1--0.2.sql sql/pglz--0.2--0.3.sql
   DESTINATION "${pg_sharedir}/extension" COMPONENT postgres EXCLUDE_FROM_ALL)
