@@ -1,7 +1,7 @@
 #include "chunk_scan.h"
 
+#include <access/genam.h>
 #include <access/heaptoast.h>
-#include <access/relscan.h>
 #include <access/table.h>
 #include <access/tableam.h>
 #include <miscadmin.h>
@@ -21,14 +21,6 @@ bool has_toast_table(const libpglz_toast_header* pointer) {
   return get_rel_relkind(pointer->table_id) == RELKIND_TOASTVALUE;
 }
 
-void chunk_scan_close(ChunkScan* scan) {
-  if (scan->table == NULL) return;
-  if (scan->scan != NULL) systable_endscan_ordered(scan->scan);
-  if (scan->index != NULL) index_close(scan->index, AccessShareLock);
-  table_close(scan->table, AccessShareLock);
-  *scan = (ChunkScan){0};
-}
-
 /* Another access method cuts its chunks in its own way, so its bytes are cut again. */
 static size_t fetch_through_method(Relation table, const libpglz_toast_header* pointer,
                                    size_t first, size_t count, libpglz_toast_chunk_sink* sink) {
@@ -43,21 +35,6 @@ static size_t fetch_through_method(Relation table, const libpglz_toast_header* p
   }
   pfree(bytes);
   return count;
-}
-
-static void start_scan(ChunkScan* scan, Oid value_id, int32 lowest, int32 highest) {
-  ScanKeyData keys[3];
-  ScanKeyInit(&keys[0], CHUNK_ID, BTEqualStrategyNumber, F_OIDEQ, ObjectIdGetDatum(value_id));
-  ScanKeyInit(&keys[1], CHUNK_SEQ, BTGreaterEqualStrategyNumber, F_INT4GE, Int32GetDatum(lowest));
-  ScanKeyInit(&keys[2], CHUNK_SEQ, BTLessEqualStrategyNumber, F_INT4LE, Int32GetDatum(highest));
-  if (scan->scan != NULL) {
-    index_rescan(scan->scan->iscan, keys, lengthof(keys), NULL, 0);
-    return;
-  }
-  const Oid index = toast_get_valid_index(RelationGetRelid(scan->table), AccessShareLock);
-  scan->index = index_open(index, AccessShareLock);
-  scan->scan = systable_beginscan_ordered(
-      scan->table, scan->index, compat_toast_snapshot(&scan->snapshot), lengthof(keys), keys);
 }
 
 /* Returns false to stop. The server takes chunks only in order, so one that comes out of turn is
@@ -86,31 +63,50 @@ static bool deliver_row(HeapTuple row, TupleDesc columns, const libpglz_toast_he
   return libpglz_toast_deliver(sink, number, VARDATA_ANY(data), VARSIZE_ANY_EXHDR(data));
 }
 
-size_t chunk_scan_fetch(ChunkScan* scan, MemoryContext memory, const libpglz_toast_header* pointer,
-                        size_t first, size_t count, libpglz_toast_chunk_sink* sink) {
-  if (scan->table == NULL || RelationGetRelid(scan->table) != pointer->table_id) {
-    chunk_scan_close(scan);
-    if (!has_toast_table(pointer)) return 0;
-    scan->table = table_open(pointer->table_id, AccessShareLock);
+/* An end of the value is left open, so that a chunk beyond it shows. Returns the number of keys. */
+static int set_keys(ScanKeyData* keys, const libpglz_toast_header* pointer, size_t first,
+                    size_t end) {
+  int count = 0;
+  ScanKeyInit(&keys[count++], CHUNK_ID, BTEqualStrategyNumber, F_OIDEQ,
+              ObjectIdGetDatum(pointer->value_id));
+  if (first > 0) {
+    ScanKeyInit(&keys[count++], CHUNK_SEQ, BTGreaterEqualStrategyNumber, F_INT4GE,
+                Int32GetDatum((int32)first));
   }
-  if (scan->table->rd_tableam != GetHeapamTableAmRoutine()) {
-    return fetch_through_method(scan->table, pointer, first, count, sink);
+  if (end < chunk_count(pointer)) {
+    ScanKeyInit(&keys[count++], CHUNK_SEQ, BTLessStrategyNumber, F_INT4LT,
+                Int32GetDatum((int32)end));
   }
+  return count;
+}
 
-  MemoryContext callers = MemoryContextSwitchTo(memory);
-  const size_t end = first + count;
-  start_scan(scan, pointer->value_id, first == 0 ? PG_INT32_MIN : (int32)first,
-             end == chunk_count(pointer) ? PG_INT32_MAX : (int32)end - 1);
+static size_t fetch_from_heap(Relation table, const libpglz_toast_header* pointer, size_t first,
+                              size_t count, libpglz_toast_chunk_sink* sink) {
+  Relation* indexes = NULL;
+  int index_count = 0;
+  const int valid = toast_open_indexes(table, AccessShareLock, &indexes, &index_count);
+  ScanKeyData keys[3];
+  SnapshotData snapshot;
+  SysScanDesc scan =
+      systable_beginscan_ordered(table, indexes[valid], compat_toast_snapshot(&snapshot),
+                                 set_keys(keys, pointer, first, first + count), keys);
   size_t rows = 0;
   for (size_t due = first;; ++rows) {
     CHECK_FOR_INTERRUPTS();
-    HeapTuple row = systable_getnext_ordered(scan->scan, ForwardScanDirection);
-    if (row == NULL) break;
-    if (!deliver_row(row, RelationGetDescr(scan->table), pointer, &due, sink)) {
-      chunk_scan_close(scan); /* Only a scan that has run out lets go of its buffers. */
-      break;
-    }
+    HeapTuple row = systable_getnext_ordered(scan, ForwardScanDirection);
+    if (row == NULL || !deliver_row(row, RelationGetDescr(table), pointer, &due, sink)) break;
   }
-  MemoryContextSwitchTo(callers);
+  systable_endscan_ordered(scan);
+  toast_close_indexes(indexes, index_count, AccessShareLock);
+  return rows;
+}
+
+size_t fetch_chunk_run(const libpglz_toast_header* pointer, size_t first, size_t count,
+                       libpglz_toast_chunk_sink* sink) {
+  Relation table = table_open(pointer->table_id, AccessShareLock);
+  const size_t rows = table->rd_tableam == GetHeapamTableAmRoutine()
+                          ? fetch_from_heap(table, pointer, first, count, sink)
+                          : fetch_through_method(table, pointer, first, count, sink);
+  table_close(table, AccessShareLock);
   return rows;
 }

@@ -41,26 +41,24 @@ typedef struct Fetch {
   bool unreadable;
 } Fetch;
 
-static void fetch_with(ChunkScan* scan, MemoryContext memory, const Fetch* fetch) {
+static void fetch_run(void* argument) {
+  const Fetch* fetch = argument;
   StoredValue* value = fetch->value;
-  value->chunks_fetched +=
-      chunk_scan_fetch(scan, memory, &value->header, fetch->first, fetch->count, fetch->sink);
-}
-
-static void fetch_once(void* fetch) {
-  ChunkScan scan = {0};
-  fetch_with(&scan, CurrentMemoryContext, fetch);
-  chunk_scan_close(&scan);
+  if (value->toast_table != value->header.table_id || !OidIsValid(value->toast_table)) {
+    if (!has_toast_table(&value->header)) return;
+    value->toast_table = value->header.table_id;
+  }
+  value->chunks_fetched += fetch_chunk_run(&value->header, fetch->first, fetch->count, fetch->sink);
 }
 
 static void run_fetch(void* argument) {
   Fetch* fetch = argument;
   StoredValue* value = fetch->value;
   if (!value->survives_read_errors) {
-    fetch_with(&value->scan, value->memory, fetch);
+    fetch_run(fetch);
     return;
   }
-  ErrorData* error = run_guarded(fetch_once, fetch);
+  ErrorData* error = run_guarded(fetch_run, fetch);
   if (error != NULL) value->read_error = error;
   fetch->unreadable = error != NULL;
 }
@@ -83,7 +81,6 @@ StoredValue* value_create(void) {
 }
 
 void value_destroy(StoredValue* value) {
-  chunk_scan_close(&value->scan);
   libpglz_toast_reader_destroy(value->reader);
   pfree(value);
 }

@@ -38,7 +38,8 @@ typedef struct StoredValue {
 
   /* Holds all of this, so after an error nothing has to be freed. */
   MemoryContext memory;
-  ChunkScan scan;
+  /* The last table that was found to be a TOAST table. */
+  Oid toast_table;
   ErrorData* caught;
 } StoredValue;
 

@@ -63,19 +63,6 @@ CachedValue* cache_acquire(ValueCache* cache, CacheHint* hint, Datum datum, bool
   return entry;
 }
 
-/* An open scan would stop a function that the query calls from dropping or truncating the table.
- * For the query's own tables that is refused anyway. */
-static bool may_stay_open(const ValueCache* cache, CachedValue* entry) {
-  const Oid toast_table = RelationGetRelid(entry->value->scan.table);
-  for (int i = 0; i < cache->table_count && entry->own_toast_table != toast_table; ++i) {
-    const RelationData* table = cache->tables[i];
-    if (table != NULL && table->rd_rel->reltoastrelid == toast_table) {
-      entry->own_toast_table = toast_table;
-    }
-  }
-  return cache->running && entry->own_toast_table == toast_table;
-}
-
 static void remove_entry(ValueCache* cache, int index) {
   cache->total_size -= cache->entries[index]->memory_size;
   cached_destroy(cache->entries[index]);
@@ -93,9 +80,6 @@ void cache_discard(ValueCache* cache, CachedValue* entry) {
 void cache_release(ValueCache* cache, CachedValue* entry) {
   --entry->holders;
   cached_update_counters(entry);
-  if (entry->value->scan.table != NULL && !may_stay_open(cache, entry)) {
-    chunk_scan_close(&entry->value->scan);
-  }
 
   cache->total_size -= entry->memory_size;
   entry->memory_size = MemoryContextMemAllocated(entry->memory, false);
@@ -116,7 +100,4 @@ void cache_start_run(ValueCache* cache) {
 
 void cache_end_run(ValueCache* cache) {
   cache->running = false;
-  for (int i = 0; i < cache->entry_count; ++i) {
-    if (cache->entries[i] != NULL) chunk_scan_close(&cache->entries[i]->value->scan);
-  }
 }

@@ -26,7 +26,6 @@ CachedValue* cached_create(MemoryContext parent, Counters* counters) {
 }
 
 void cached_destroy(CachedValue* entry) {
-  chunk_scan_close(&entry->value->scan);
   MemoryContextDelete(entry->memory);
 }
 

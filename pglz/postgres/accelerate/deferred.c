@@ -43,7 +43,6 @@ static void decode_deferred(ExpandedObjectHeader* object, void* result, Size siz
   const bool decoded = value_open(value, PointerGetDatum(deferred->stored)) &&
                        value_ok(value, libpglz_toast_reader_read_all(value->reader, VARDATA(result),
                                                                      size - VARHDRSZ));
-  chunk_scan_close(&value->scan);
   SET_VARSIZE(result, size);
   Counters* counters = counters_for(NIL); /* The user is being sent the value. */
   ++counters->values_decoded;

@@ -55,7 +55,6 @@ static void pass_sound_cells(void* argument) {
       break;
     }
   }
-  chunk_scan_close(&check->value->scan);
 }
 
 static void examine(Check* check, const Cell* cell) {
