@@ -61,6 +61,7 @@ include("${PROJECT_SOURCE_DIR}/cmake/Libraries.cmake")
 
 add_subdirectory(decode)
 add_subdirectory(encode)
+add_subdirectory(text)
 add_subdirectory(slice)
 add_subdirectory(toast)
 add_subdirectory(heap)

@@ -3,6 +3,7 @@
 
 #include "capi/options.hpp"
 #include "capi/toast_types.hpp"
+#include "jsonb/print.hpp"
 #include "pglz/libpglz_jsonb.h"
 
 namespace {
@@ -55,6 +56,13 @@ libpglz_result libpglz_jsonb_print(const void* value, size_t size,
   return to_c(jsonb::print({value, size},
                            {write != nullptr ? TextCallback::call : nullptr, &callback},
                            from_c_enum<pglz::toast::ByteOrder>(byte_order)));
+}
+
+libpglz_result libpglz_jsonb_print_into(const void* value, size_t size,
+                                        libpglz_toast_byte_order byte_order,
+                                        libpglz_text_buffer* out) {
+  return to_c(
+      jsonb::print_into({value, size}, from_c_enum<pglz::toast::ByteOrder>(byte_order), *out));
 }
 
 libpglz_result libpglz_jsonb_root(libpglz_toast_reader* reader, libpglz_jsonb_node* found) {

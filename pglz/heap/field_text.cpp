@@ -107,8 +107,10 @@ bool print_value(ConstBytes bytes, Kind kind, toast::ByteOrder order, TextWriter
       return is_number;
     case Kind::numeric: {
       const std::optional<toast::Numeric> number = toast::Numeric::read(bytes, order);
-      if (number) number->print(text);
-      return number.has_value();
+      return number && number->print([&](toast::Numeric::Characters characters, unsigned count) {
+        for (; count != 0; --count, characters >>= 8U) text.put(static_cast<char>(characters));
+        return true;
+      });
     }
     case Kind::uuid:
       if (bytes.size() == uuid_size) print_uuid(bytes, text);

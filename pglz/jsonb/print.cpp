@@ -1,162 +1,116 @@
-// Prints jsonb as a server does: pairs in their stored order, a space after each comma and colon,
-// and no escape that JSON doesn't demand. An object stores all its keys before its values, so a
-// visit to one follows both runs side by side.
+#include "jsonb/print.hpp"
+
 #include <algorithm>
 #include <array>
-#include <string_view>
+#include <bit>
+#include <cstring>
 
-#include "format/text_writer.hpp"
-#include "jsonb/layout.hpp"
-#include "jsonb/number.hpp"
-#include "jsonb/stack.hpp"
+#include "jsonb/printer.hpp"
+#include "text/routines.hpp"
 
 namespace pglz::jsonb {
 namespace {
 
-constexpr std::size_t piece_size = std::size_t{8} * 1024;
+/// The twin of text::Vectors for any CPU, in the bytes of an integer.
+struct WordLanes {
+  static constexpr std::size_t width = sizeof(std::uint64_t);
 
-/// How far the printing of a container has got.
-struct Printing {
-  std::uint32_t offset;
-  std::uint32_t size;
-  /// The next element or pair, and where its key and its value start in the data.
-  std::uint32_t next;
-  std::uint32_t key_start;
-  std::uint32_t value_start;
+  static std::size_t copy_json(const std::uint8_t* from, std::uint8_t* to) {
+    constexpr std::uint64_t ones = 0x0101010101010101;
+    const auto bytes = format::load<std::uint64_t>(from);
+    format::store(to, bytes);
+    // A subtraction sets the high bit of the first byte that is too small.
+    const std::uint64_t borrows =
+        (bytes - ' ' * ones) | ((bytes ^ '"' * ones) - ones) | ((bytes ^ '\\' * ones) - ones);
+    return static_cast<unsigned>(std::countr_zero(borrows & ~bytes & ones << 7U)) / 8;
+  }
 };
 
-void print_escape(std::uint8_t byte, format::TextWriter& text) {
-  constexpr std::string_view escaped = "\"\\\b\f\n\r\t";
-  constexpr std::string_view letters = "\"\\bfnrt";
-  text.put('\\');
-  if (const std::size_t index = escaped.find(static_cast<char>(byte)); index != escaped.npos) {
-    return text.put(letters[index]);
-  }
-  text.put('u');
-  text.put_number(byte, 4, 16);
-}
-
-void print_string(ConstBytes bytes, format::TextWriter& text) {
-  const auto needs_escape = [](std::uint8_t byte) {
-    return byte < ' ' || byte == '"' || byte == '\\';
-  };
-  text.put('"');
-  for (;;) {
-    const auto plain = static_cast<std::size_t>(
-        std::find_if(bytes.begin(), bytes.end(), needs_escape) - bytes.begin());
-    text.put_bytes(bytes.first(plain));
-    if (plain == bytes.size()) break;
-    print_escape(bytes[plain], text);
-    bytes = bytes.subspan(plain + 1);
-  }
-  text.put('"');
-}
-
-/// The value is valid. Its bounds are checked again only because it may lie in a mapped file.
-class Printer {
- public:
-  Printer(ConstBytes value, toast::ByteOrder order, format::TextWriter& text)
-      : value_(value), order_(order), text_(text) {}
-
-  Result run() {
-    Printing visit = begin({Type::container, 0, value_.size()});
-    for (;;) {
-      Node nested;
-      if (const Result result = go_on(visit, nested); !result) return result;
-      if (nested.type != Type::absent) {
-        if (!waiting_.push(visit)) return {Status::out_of_memory};
-        visit = begin(nested);
-      } else if (waiting_.size() != 0) {
-        visit = waiting_.pop();
-      } else {
-        return {text_.flush() ? Status::ok : Status::cancelled};
-      }
-    }
-  }
-
- private:
-  Printing begin(const Node& node) {
-    const Container container(word_at(node.offset), node.offset, node.size);
-    Printing visit{static_cast<std::uint32_t>(node.offset), static_cast<std::uint32_t>(node.size),
-                   0, 0, 0};
-    if (container.type == Type::object) {
-      for (std::size_t key = 0; key < container.count; ++key)
-        child(container, key, visit.value_start);
-    }
-    if (!container.holds_scalar) text_.put(container.type == Type::object ? '{' : '[');
-    return visit;
-  }
-
-  /// Prints children up to the end, or up to a container, which it leaves in `nested`.
-  Result go_on(Printing& visit, Node& nested) {
-    const Container container(word_at(visit.offset), visit.offset, visit.size);
-    if (container.type == Type::absent) return damage_at(visit.offset);
-    const bool is_object = container.type == Type::object;
-    while (visit.next < container.count) {
-      if (!text_.drains()) return {Status::cancelled};
-      const std::size_t index = visit.next++;
-      if (index != 0) text_.put(", ");
-      if (is_object) {
-        if (!print_scalar(child(container, index, visit.key_start))) return damage_at(visit.offset);
-        text_.put(": ");
-      }
-      const Node node =
-          child(container, (is_object ? container.count : 0) + index, visit.value_start);
-      if (node.type == Type::container) {
-        nested = node;
-        return {};
-      }
-      if (!print_scalar(node)) return damage_at(visit.offset);
-    }
-    if (!container.holds_scalar) text_.put(is_object ? '}' : ']');
-    return {};
-  }
-
-  /// Moves `start` to the child's end.
-  Node child(const Container& container, std::size_t index, std::uint32_t& start) const {
-    const Node node = container.child({word_at(container.entry_at(index))}, start);
-    start = static_cast<std::uint32_t>(node.offset + node.size - container.data);
-    return node;
-  }
-
-  bool print_scalar(const Node& node) {
-    const ConstBytes bytes = value_.subspan(node.offset, node.size);
-    if (node.type == Type::number) {
-      const std::optional<toast::Numeric> number = read_number(bytes, order_);
-      if (number) number->print(text_);
-      return number.has_value();
-    }
-    if (node.type == Type::string) print_string(bytes, text_);
-    if (node.type == Type::null) text_.put("null");
-    if (node.type == Type::false_value) text_.put("false");
-    if (node.type == Type::true_value) text_.put("true");
-    return node.type != Type::absent;
-  }
-
-  [[nodiscard]] std::uint32_t word_at(std::size_t offset) const {
-    return toast::load_word(&value_[offset], order_);
-  }
-
-  ConstBytes value_;
-  toast::ByteOrder order_;
-  format::TextWriter& text_;
-  VisitStack<Printing> waiting_;
-};
-
-bool discard(void* /*context*/, ConstBytes /*text*/) {
-  return true;
+bool drain_to_sink(libpglz_text_buffer* buffer, std::size_t /*needed*/) {
+  const auto& sink = *static_cast<const TextSink*>(buffer->context);
+  const ConstBytes text(buffer->data, buffer->size);
+  buffer->size = 0;
+  return sink.write == nullptr || text.empty() || sink.write(sink.context, text);
 }
 
 }  // namespace
 
-Result print(ConstBytes value, const TextSink& sink, toast::ByteOrder order) noexcept {
-  Result result = validate(value, order);
-  std::array<std::uint8_t, piece_size> buffer;
-  format::TextWriter text(buffer, sink.write != nullptr ? sink.write : discard, sink.context);
-  if (result) result = Printer(value, order, text).run();
-  if (!result) return {result.status, 0, result.position};
+void PrintOutput::settle(const std::uint8_t* out) {
+  buffer_.size = static_cast<std::size_t>(reinterpret_cast<const char*>(out) - buffer_.data);
+}
+
+std::uint8_t* PrintOutput::reserve(std::size_t needed) {
+  const auto has_room = [&] {
+    return buffer_.size <= buffer_.capacity && buffer_.capacity - buffer_.size >= needed;
+  };
+  if (!has_room()) {
+    printed_ += buffer_.size - start_;
+    const bool stops = buffer_.make_room != nullptr && !buffer_.make_room(&buffer_, needed);
+    if (stops || !has_room()) {
+      failure = {stops ? Status::cancelled : Status::output_too_small};
+      return nullptr;
+    }
+    start_ = buffer_.size;
+  }
+  auto* const data = reinterpret_cast<std::uint8_t*>(buffer_.data);
+  limit = data + buffer_.capacity - margin;
+  return data + buffer_.size;
+}
+
+std::uint8_t* PrintOutput::make_room(std::uint8_t* out, std::size_t size) {
+  settle(out);
+  return reserve(size + margin);
+}
+
+std::uint8_t* PrintOutput::put_escaped(std::uint8_t* out, ConstBytes value, std::size_t from,
+                                       std::size_t end) {
+  constexpr std::size_t piece_size = 512;
+  static_assert(text::padding <= margin);
+  // So a buffer of the size that it may ask for is drained only when it is about half full.
+  static_assert(text::longest_json_escape * piece_size + margin <= LIBPGLZ_TEXT_MAX_NEEDED / 2);
+  do {
+    const ConstBytes piece = value.subspan(from, std::min(end - from, piece_size));
+    if (const void* const zero = std::memchr(piece.data(), 0, piece.size())) {
+      failure = damage_at(static_cast<const std::uint8_t*>(zero) - value.data());
+      return nullptr;
+    }
+    out = make_room(out, text::longest_json_escape * piece.size());
+    if (out == nullptr) return nullptr;
+    out = text::active_routines().escape_json(piece, out);
+    from += piece.size();
+  } while (from < end);
+  return out;
+}
+
+Result PrintOutput::finish(std::uint8_t* out) {
+  settle(out);
   // Only a 32-bit size can be too small.
-  return {Status::ok, static_cast<std::size_t>(std::min<std::uint64_t>(text.size(), SIZE_MAX))};
+  const std::uint64_t size = std::min<std::uint64_t>(printed_ + (buffer_.size - start_), SIZE_MAX);
+  return {Status::ok, static_cast<std::size_t>(size)};
+}
+
+Result print_into(ConstBytes value, toast::ByteOrder order, libpglz_text_buffer& buffer) {
+  using toast::ByteOrder;
+  if (value.size() > toast::max_value_size) return {Status::too_large};
+  if (value.size() < word_size) return damage_at(value.size());
+  PrintOutput output(buffer);
+  if (order == ByteOrder::big) return Printer<WordLanes, ByteOrder::big>::print(value, output);
+  [[maybe_unused]] const simd::Comparer comparer = simd::active_kernel().comparer;
+#if defined(PGLZ_X86_KERNELS)
+  if (comparer == simd::Comparer::avx2) return print_avx2(value, output);
+  if (comparer == simd::Comparer::baseline) return print_ssse3(value, output);
+#elif defined(PGLZ_NEON_KERNEL)
+  if (comparer == simd::Comparer::baseline) return print_neon(value, output);
+#endif
+  return Printer<WordLanes, ByteOrder::little>::print(value, output);
+}
+
+Result print(ConstBytes value, const TextSink& sink, toast::ByteOrder order) noexcept {
+  std::array<char, LIBPGLZ_TEXT_MAX_NEEDED> memory;
+  TextSink target = sink;
+  libpglz_text_buffer buffer{memory.data(), 0, memory.size(), drain_to_sink, &target};
+  const Result result = print_into(value, order, buffer);
+  return !result || drain_to_sink(&buffer, 0) ? result : Result{Status::cancelled};
 }
 
 }  // namespace pglz::jsonb

@@ -13,31 +13,35 @@ namespace pglz::jsonb {
 template <class Visit>
 class VisitStack {
  public:
-  [[nodiscard]] std::size_t size() const { return size_; }
+  [[nodiscard]] std::size_t size() const { return static_cast<std::size_t>(top_ - bottom_); }
+  [[nodiscard]] bool empty() const { return top_ == bottom_; }
 
-  [[nodiscard]] bool push(const Visit& visit) {
-    if (size_ >= near_.size()) {
-      const std::size_t used = (size_ - near_.size()) * sizeof(Visit);
-      if (!far_.reserve(used + sizeof(Visit), {far_.data(), used})) return false;
-    }
-    std::memcpy(slot(size_++), &visit, sizeof visit);
+  [[nodiscard, gnu::always_inline]] bool push(const Visit& visit) {
+    if (top_ == end_ && !grow()) [[unlikely]]
+      return false;
+    *top_++ = visit;
     return true;
   }
 
-  Visit pop() {
-    Visit visit{};
-    std::memcpy(&visit, slot(--size_), sizeof visit);
-    return visit;
-  }
+  [[gnu::always_inline]] const Visit& pop() { return *--top_; }
 
  private:
-  void* slot(std::size_t index) {
-    if (index < near_.size()) return &near_[index];
-    return far_.data() + (index - near_.size()) * sizeof(Visit);
+  [[gnu::noinline]] bool grow() {
+    const std::size_t count = size();
+    const bool was_near = bottom_ == near_.data();
+    const ConstBytes kept(far_.data(), was_near ? 0 : count * sizeof(Visit));
+    if (!far_.reserve(2 * count * sizeof(Visit), kept)) return false;
+    if (was_near) std::memcpy(far_.data(), near_.data(), sizeof near_);
+    bottom_ = reinterpret_cast<Visit*>(far_.data());
+    top_ = bottom_ + count;
+    end_ = top_ + count;
+    return true;
   }
 
-  std::size_t size_ = 0;
   std::array<Visit, 64> near_;
+  Visit* bottom_ = near_.data();
+  Visit* top_ = bottom_;
+  Visit* end_ = bottom_ + near_.size();
   toast::Allocator allocator_ = toast::or_default({});
   toast::GrowingBuffer far_{allocator_};
 };

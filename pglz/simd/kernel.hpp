@@ -1,4 +1,4 @@
-// A kernel is the hot loops of the decoder and the compressor, built for one instruction set.
+// A kernel is the hot loops of the library, built for one instruction set.
 // kernel.cpp lists them all. The choice among them is the library's only mutable global state.
 #pragma once
 
@@ -12,8 +12,8 @@ struct KernelFunctions;
 
 namespace pglz::simd {
 
-/// How the compressor compares bytes. A kernel only names it, so that a program that never
-/// compresses doesn't link the compressor.
+/// Which vectors the compressor, the routines on text and the printer of jsonb compare bytes with.
+/// A kernel only names them, so that a program links only those of the three that it calls.
 enum class Comparer { word, baseline, avx2 };
 
 struct Kernel {

@@ -38,6 +38,17 @@ struct Neon {
   [[gnu::always_inline]] static WideBytes less_bytes(WideBytes left, WideBytes right) {
     return vcltq_u8(left, right);
   }
+  [[gnu::always_inline]] static WideBytes less_signed(WideBytes left, WideBytes right) {
+    return vcltq_s8(vreinterpretq_s8_u8(left), vreinterpretq_s8_u8(right));
+  }
+  [[gnu::always_inline]] static std::uint32_t byte_bits(WideBytes mask) {
+    const uint8x16_t bits = vandq_u8(mask, vreinterpretq_u8_u64(vdupq_n_u64(0x8040201008040201)));
+    // Each word gets a bit of the first 8 bytes in its low half, and of the others in its high one.
+    return vaddvq_u16(vreinterpretq_u16_u8(vzip1q_u8(bits, vextq_u8(bits, bits, 8))));
+  }
+  [[gnu::always_inline]] static Bytes narrow(WideBytes bytes, std::size_t /*part*/) {
+    return bytes;
+  }
   [[gnu::always_inline]] static WideBytes blend(WideBytes mask, WideBytes chosen, WideBytes other) {
     return vbslq_u8(mask, chosen, other);
   }

@@ -50,6 +50,18 @@ struct Sse {
   [[gnu::always_inline]] static WideBytes less_bytes(WideBytes left, WideBytes right) {
     return _mm_cmpgt_epi8(right, left);
   }
+  /// The same for any bytes, taken as signed.
+  [[gnu::always_inline]] static WideBytes less_signed(WideBytes left, WideBytes right) {
+    return _mm_cmpgt_epi8(right, left);
+  }
+  /// The result of a comparison as an integer, with one bit for each byte.
+  [[gnu::always_inline]] static std::uint32_t byte_bits(WideBytes mask) {
+    return static_cast<std::uint32_t>(_mm_movemask_epi8(mask));
+  }
+  /// One of the 16 bytes that a wide vector consists of.
+  [[gnu::always_inline]] static Bytes narrow(WideBytes bytes, std::size_t /*part*/) {
+    return bytes;
+  }
   /// `chosen` where `mask` is 0xff, and `other` where it is 0.
   [[gnu::always_inline]] static WideBytes blend(WideBytes mask, WideBytes chosen, WideBytes other) {
     return _mm_or_si128(_mm_and_si128(mask, chosen), _mm_andnot_si128(mask, other));
@@ -110,6 +122,15 @@ struct Avx2 : Sse<xsimd::sse4_1> {
   }
   [[gnu::always_inline]] static WideBytes less_bytes(WideBytes left, WideBytes right) {
     return _mm256_cmpgt_epi8(right, left);
+  }
+  [[gnu::always_inline]] static WideBytes less_signed(WideBytes left, WideBytes right) {
+    return _mm256_cmpgt_epi8(right, left);
+  }
+  [[gnu::always_inline]] static std::uint32_t byte_bits(WideBytes mask) {
+    return static_cast<std::uint32_t>(_mm256_movemask_epi8(mask));
+  }
+  [[gnu::always_inline]] static Bytes narrow(WideBytes bytes, std::size_t part) {
+    return part == 0 ? _mm256_castsi256_si128(bytes) : _mm256_extracti128_si256(bytes, 1);
   }
   [[gnu::always_inline]] static WideBytes blend(WideBytes mask, WideBytes chosen, WideBytes other) {
     return _mm256_blendv_epi8(other, chosen, mask);

@@ -1,6 +1,6 @@
 target_sources(pglz_objects PRIVATE chunks.cpp growing_buffer.cpp inspect.cpp lz4_block.cpp
   method.cpp open_value.cpp pass.cpp read.cpp reader.cpp store.cpp stored_data.cpp wal.cpp)
-target_sources(pglz_objects PRIVATE numeric.cpp salvage.cpp salvage_window.cpp stretch.cpp
+target_sources(pglz_objects PRIVATE salvage.cpp salvage_window.cpp stretch.cpp
   survivors.cpp)
 
 # Defines the option PGLZ_WITH_<NAME>, which is on if lib<name> is found and has `symbol`.

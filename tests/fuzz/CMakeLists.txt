@@ -4,7 +4,7 @@ endif()
 
 add_library(fuzz_targets STATIC command_input.cpp decode.cpp jsonb.cpp round_trip.cpp slice.cpp
   stream_recipe.cpp toast.cpp)
-target_sources(fuzz_targets PRIVATE heap.cpp jsonb_text.cpp salvage.cpp)
+target_sources(fuzz_targets PRIVATE heap.cpp jsonb_text.cpp salvage.cpp text.cpp)
 target_include_directories(fuzz_targets SYSTEM PRIVATE "${XXHASH_INCLUDE_DIR}")
 target_link_libraries(fuzz_targets PUBLIC test_data command_workspace)
 

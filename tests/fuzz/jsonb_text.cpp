@@ -1,4 +1,4 @@
-// Any bytes as a jsonb value: exactly those that validate are printed, and as JSON.
+// Any bytes as a jsonb value: all that validate are printed, as JSON, and alike by every kernel.
 #include "support/jsonb_text.hpp"
 
 #include <nlohmann/json.hpp>
@@ -12,10 +12,15 @@ void fuzz_jsonb_text(Choices choices) {
   const auto order = choices.flag() ? toast::ByteOrder::big : toast::ByteOrder::little;
   const test::Buffer value(choices.rest().begin(), choices.rest().end());
   const Result counted = jsonb::print(value, {}, order);
-  ENSURE(counted.status == jsonb::validate(value, order).status);
+  ENSURE(counted || (counted.status == Status::damaged_jsonb && !jsonb::validate(value, order)));
+  ENSURE(counted.position <= value.size());
   if (counted.size > 1000000) return;
   const std::string text = test::jsonb_text(value, order);
   ENSURE(counted ? text.size() == counted.size : text == describe(counted.status));
+  for (const std::string& kernel : test::tested_kernels()) {
+    ENSURE(test::select_tested_kernel(kernel));
+    ENSURE(test::guarded_jsonb_text(value, order, test::Edge::end, value.size() % 200) == text);
+  }
 
   // The other parser insists on UTF-8, and on numbers that fit a double.
   std::string tame;

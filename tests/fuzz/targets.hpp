@@ -15,6 +15,7 @@ void fuzz_index(Choices choices);
 void fuzz_toast(Choices choices);
 void fuzz_salvage(Choices choices);
 void fuzz_jsonb_text(Choices choices);
+void fuzz_text(Choices choices);
 void fuzz_heap(Choices choices);
 void fuzz_jsonb(Choices choices);
 void fuzz_value_input(Choices choices);
@@ -35,6 +36,7 @@ inline constexpr Target targets[] = {
     {"toast", fuzz_toast},
     {"salvage", fuzz_salvage},
     {"jsonb-text", fuzz_jsonb_text},
+    {"text", fuzz_text},
     {"heap", fuzz_heap},
     {"jsonb", fuzz_jsonb},
     {"value-input", fuzz_value_input},

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "support/jsonb_text.hpp"
+#include "support/kernels.hpp"
 #include "support/streams.hpp"
 
 namespace pglz::test {
@@ -32,7 +33,9 @@ std::string number(Random& random) {
 
 std::string string(Random& random) {
   std::string text = "\"";
-  for (std::size_t count = random.size(5); count != 0; --count) {
+  for (std::size_t count = random.size(random.percent(1) ? 9 : 3); count != 0; --count) {
+    text += std::string(random.size(7), 'x');
+    if (random.percent(50)) continue;
     const std::size_t code =
         random.percent(90) ? random.between(1, 127) : random.between(128, 0xd7ff);
     text += "\\u";
@@ -68,8 +71,13 @@ TEST_CASE("jsonb prints as the server prints it") {
   for (const std::string& text : documents) {
     const Buffer parameter(text.begin(), text.end());
     const auto row = query("SELECT $1::text::jsonb::bytea, $1::jsonb::text", &parameter).at(0);
-    REQUIRE(jsonb_text(row[0], toast::native_byte_order) ==
-            std::string(row[1].begin(), row[1].end()));
+    const std::string expected(row[1].begin(), row[1].end());
+    REQUIRE(jsonb_text(row[0], toast::native_byte_order) == expected);
+    for_each_kernel([&] {
+      const Edge edge = random.percent(80) ? Edge::end : Edge::start;
+      REQUIRE(guarded_jsonb_text(row[0], toast::native_byte_order, edge, random.size(10)) ==
+              expected);
+    });
   }
   query("ROLLBACK");
 }

@@ -19,7 +19,9 @@ inline std::string print_jsonb(ConstBytes value, toast::ByteOrder order,
     auto& self = *static_cast<Sink*>(context);
     return self.run([&] { self.write(as_text(text)); });
   };
-  const Result result = sink.check(jsonb::print(value, {take, &sink}, order));
+  // What has been passed on can't be taken back, and printing alone finds less damage.
+  Result result = jsonb::validate(value, order);
+  if (result) result = sink.check(jsonb::print(value, {take, &sink}, order));
   if (result) return {};
   return "the value is not jsonb, or is damaged at its byte " + std::to_string(result.position);
 }

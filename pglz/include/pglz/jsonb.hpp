@@ -40,7 +40,8 @@ struct TextSink {
 
 /// Writes exactly the text that a server prints for `value`, in the database's encoding. `size` is
 /// its length, which can be over 10,000 times the value's; without a write function it is only
-/// counted. The value is validated first, so nothing is written for a damaged one.
+/// counted. Damage is found on the way, so after any failure discard what was written. Unlike
+/// validate(), it accepts keys in any order, as a server does.
 LIBPGLZ_API Result print(ConstBytes value, const TextSink& sink,
                          toast::ByteOrder order = toast::ByteOrder::little) noexcept;
 

@@ -6,6 +6,7 @@
 #define LIBPGLZ_JSONB_H
 
 /* NOLINTBEGIN(modernize-*): this header is C. */
+#include "pglz/libpglz_text_buffer.h"
 #include "pglz/libpglz_toast.h"
 
 #ifdef __cplusplus
@@ -27,11 +28,17 @@ LIBPGLZ_API libpglz_result libpglz_jsonb_validate(
 
 /* Gives `write`, in pieces, exactly the text that a server prints for `value`, or only counts it if
  * `write` is null. `size` is its length, which can be over 10,000 times the value's. Returning
- * false gives LIBPGLZ_CANCELLED. The value is validated first, so nothing is written for a damaged
- * one. */
+ * false gives LIBPGLZ_CANCELLED. Damage is found on the way, so after any failure discard what
+ * was written. Unlike validation, printing accepts keys in any order, as a server does. */
 LIBPGLZ_API libpglz_result
 libpglz_jsonb_print(const void* value, size_t size, libpglz_toast_byte_order byte_order,
                     bool (*write)(void* context, const char* text, size_t size), void* context);
+
+/* The same, but appends to `out`, without a final zero byte. `value` may also be the bytes of a
+ * node that is an array or an object. */
+LIBPGLZ_API libpglz_result libpglz_jsonb_print_into(const void* value, size_t size,
+                                                    libpglz_toast_byte_order byte_order,
+                                                    libpglz_text_buffer* out);
 
 /* ---- Looking up. These fetch and decode only as far as they have to look. ---- */
 

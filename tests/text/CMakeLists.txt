@@ -1,0 +1,1 @@
+pglz_add_test(text routines.cpp)
