@@ -20,9 +20,9 @@ foreach(name allowlist cache cached_value copy deferred expressions hooks jsonb_
   target_sources(pglz_extension PRIVATE accelerate/${name}.c)
 endforeach()
 target_sources(pglz_extension PRIVATE functions/advise.c functions/check.c functions/chunk_search.c
-  functions/compression.c functions/findings.c functions/hazard.c functions/heap_page.c
+  functions/compression.c functions/findings.c functions/heap_page.c
   functions/recompress.c functions/rewrite.c functions/salvage.c functions/sample.c
-  functions/table.c)
+  functions/obstacles.c functions/size_limits.c functions/table.c)
 target_include_directories(pglz_extension PRIVATE .)
 set_target_properties(pglz_extension PROPERTIES OUTPUT_NAME pglz PREFIX "" C_STANDARD 11
   UNITY_BUILD OFF)

@@ -8,6 +8,7 @@
 #error "The pglz extension supports PostgreSQL 14 to 19. Set PG_CONFIG to one of those."
 #endif
 
+#include <access/nbtree.h>
 #include <access/toast_internals.h>
 #include <catalog/pg_namespace.h>
 #include <executor/execExpr.h>
@@ -142,6 +143,15 @@ static inline void compat_forbid_grouping_early(PlannerInfo* root) {
   root->agg_clause_list = NIL;
 #else
   (void)root;
+#endif
+}
+
+static inline size_t compat_max_btree_entry(void) {
+#if PG_VERSION_NUM >= 180000
+  return BTMaxItemSize;
+#else
+  PageHeaderData page = {.pd_pagesize_version = BLCKSZ};
+  return BTMaxItemSize((Page)&page);
 #endif
 }
 

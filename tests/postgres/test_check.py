@@ -166,6 +166,53 @@ class Values(InDatabase):
             self.assertRegex(caller.finish(), "^ERROR:  canceling")
         holder.finish()
 
+    def test_no_lock_is_kept(self) -> None:
+        self.sql("""CREATE TABLE t (id integer, v text UNIQUE) PARTITION BY LIST (v);
+                    CREATE TABLE part PARTITION OF t DEFAULT;
+                    INSERT INTO t SELECT id, words(4000 + id) FROM generate_series(1, 2) id""")
+        self.lose("part", self.value_ids("part")[0])
+        self.assertEqual(self.sql(f"""BEGIN; {FAULTS} SELECT count(*) FROM pg_locks
+            WHERE pid = pg_backend_pid() AND relation > 16383"""), ["missing chunks|1", "0"])
+
+
+class SizeLimits(InDatabase):
+    """A copy keeps its stored form, so the server's pglz can stand in for what version 0.2 made."""
+
+    def compare(self, definition: str, first: int, last: int,
+                value: str = "left(repeat(words(100), 99), n)") -> None:
+        """Just the values are reported that got in, and wouldn't as plain ones."""
+        self.sql(f"""{QUIET} DROP TABLE IF EXISTS t, source, restored;
+            CREATE TABLE source AS SELECT n, {value} AS v
+            FROM generate_series({first}, {last}, {(last - first) // 100}) n;
+            CREATE TABLE t (n integer, v text); {definition};
+            CREATE TABLE restored (LIKE t INCLUDING ALL);
+            SELECT outcome('INSERT INTO t SELECT * FROM source WHERE n = ' || n) FROM source""")
+        refused = self.sql("""SELECT n FROM t WHERE outcome(format(
+            'INSERT INTO restored VALUES (%s, %L)', n, v)) <> 'no error' ORDER BY 1""")
+        self.assertEqual(self.sql("""SELECT n FROM pglz_check('t') JOIN t ON ctid = row_ctid
+                                     WHERE fault = 'too large to restore' ORDER BY 1"""), refused)
+        self.assertTrue(refused, definition)
+
+    def test_page(self) -> None:
+        self.compare("ALTER TABLE t ALTER v SET STORAGE PLAIN", 8050, 8150)
+
+    def test_index_of_uncompressed_column(self) -> None:
+        external = "ALTER TABLE t ALTER v SET STORAGE EXTERNAL;"
+        self.compare(external + "CREATE INDEX ON t (n, v)", 2650, 2750)
+        self.compare(external + "CREATE INDEX ON t USING gist (int4range(n, n)) INCLUDE (v)",
+                     7000, 9000)
+
+    def test_index_of_lz4_column(self) -> None:
+        if not has_lz4():
+            self.skipTest("the server lacks lz4")
+        lz4 = "SET default_toast_compression = lz4; ALTER TABLE t ALTER v SET COMPRESSION lz4;"
+        for index in ("(v)", "(n) INCLUDE (v)"):
+            self.compare(f"{lz4} CREATE INDEX ON t {index}", 4000, 4500, "words(n)")
+        self.assertEqual(self.sql(f"""DROP INDEX t_n_v_idx; CREATE INDEX ON t (md5(v));
+            CREATE INDEX ON t USING hash (v); SELECT count(*) FROM pglz_check('t');
+            {lz4} CREATE INDEX ON t (coalesce(v, '')); SELECT count(*) > 0 FROM pglz_check('t')"""),
+                         ["0", "t"])
+
 
 class Files(InDatabase):
     def test_pages_of_the_table(self) -> None:

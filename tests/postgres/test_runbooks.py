@@ -5,7 +5,7 @@ import subprocess
 import unittest
 
 from sessions import PAGE, QUIET, InDatabase, has_lz4, sql_examples
-from support import file_of, psql
+from support import file_of
 
 CHUNKS = "toast_table('documents')"
 SIZE = "SELECT pg_table_size('documents');"
@@ -63,7 +63,7 @@ class DumpFails(Runbook):
 
 
 class Shrink(Runbook):
-    advise, recompress, vacuum, trigger, alter, lz4 = sql_examples("runbook-shrink.md")
+    advise, recompress, vacuum, lz4 = sql_examples("runbook-shrink.md")
 
     def numbers(self, script: str) -> list[int]:
         return list(map(int, self.sql(QUIET + script)))
@@ -75,46 +75,21 @@ class Shrink(Runbook):
         self.assertTrue(after <= before < grown)
         self.assertEqual((values, intact), (int(best), 20))
         self.assertLess(values, int(now))
-        rebuild = "UPDATE documents SET body = body || '';"
-        self.assertEqual(self.numbers(self.trigger + rebuild + VALUES), [values])
         self.assertTrue(self.dump_and_restore())
         self.assertEqual(self.numbers(VALUES), [int(now)])
 
     def test_costs(self) -> None:
-        self.sql("""CREATE SEQUENCE fired;
-                    CREATE FUNCTION count_it() RETURNS trigger LANGUAGE plpgsql
-                    AS $$ BEGIN PERFORM nextval('fired'); RETURN NEW; END $$;
-                    CREATE TRIGGER counts BEFORE UPDATE ON documents
-                    FOR EACH ROW EXECUTE FUNCTION count_it()""")
         wal = "SELECT pg_current_wal_insert_lsn() - '0/0';"
-        before, start, end, after, values, fired = self.numbers(f"""{SIZE} {wal}
-            UPDATE documents SET body = pglz_compress(body, 'fast'); {wal} {SIZE} {VALUES}
-            {self.recompress} SELECT currval('fired')""")
-        self.assertGreater(after, 1.7 * before)
+        before, start, end, after, values = self.numbers(
+            SIZE + wal + self.recompress + wal + SIZE + VALUES)
+        self.assertGreater(after, 1.5 * before)
         self.assertGreater(end - start, values)
-        self.assertEqual(fired, 40)
-        self.assertEqual(self.numbers(self.alter + "SELECT last_value FROM fired"), [40])
-
-    def test_alter_table(self) -> None:
-        best = int(self.sql(self.advise)[0].split("|")[3])
-        self.assertEqual(self.numbers(self.alter + VALUES + INTACT), [best, 20])
 
     def test_lz4(self) -> None:
         if not has_lz4():
             self.skipTest("the server lacks lz4")
         lz4 = int(self.sql(self.advise)[0].split("|")[4])
         self.assertEqual(self.numbers(self.lz4 + VALUES + INTACT), [lz4, 20])
-
-    def test_level_postgres_is_no_protection_from_lz4(self) -> None:
-        if not has_lz4():
-            self.skipTest("the server lacks lz4")
-        output = psql("""SET default_toast_compression = lz4;
-            CREATE TABLE keys (v text PRIMARY KEY);
-            SELECT max(n) AS n FROM generate_series(3000, 7000, 50) n
-            WHERE pg_column_size(pglz_compress(words(n), 'postgres')) < 2690 \\gset
-            INSERT INTO keys VALUES (pglz_compress(words(:n), 'postgres')) RETURNING 'fits';
-            UPDATE keys SET v = v || ' '""", self.database, check=False)
-        self.assertRegex(output, "^fits\n.*index row size")
 
 
 if __name__ == "__main__":

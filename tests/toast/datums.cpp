@@ -232,13 +232,12 @@ TEST_CASE("a header without its pointer is plausible within what its method can 
   CHECK_FALSE(plausible("65000000", 4));
 }
 
-TEST_CASE("level postgres stores the samples as the server did") {
+TEST_CASE("by default the samples are stored as the server did") {
   for (const Sample& each : samples) {
     if (each.method == Method::lz4) continue;
     const StoredValue expected = sample(each.name);
     const Header pointer = header_of(expected);
     toast::StoreOptions options{.value_id = pointer.value_id, .table_id = pointer.table_id};
-    options.compression.level = Level::postgres;
     options.compression.char_sign = CharSign::signed_char;
     const StoredValue ours = stored(expected.plain, options);
     CHECK(ours.datum == expected.datum);

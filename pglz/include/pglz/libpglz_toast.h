@@ -279,9 +279,9 @@ typedef struct libpglz_toast_store_options {
 /* A capacity that suffices for libpglz_toast_store(). */
 LIBPGLZ_API size_t libpglz_toast_store_bound(size_t raw_size);
 
-/* Writes the datum that PostgreSQL would keep for the value in a one-column table with EXTENDED
- * storage, and describes it in `header`. A pointer is followed by its stored bytes: cut them into
- * chunks of any size. `size` counts both. */
+/* At LIBPGLZ_LEVEL_POSTGRES, writes the datum that PostgreSQL would keep for the value in a
+ * one-column table with EXTENDED storage. It describes it in `header`. A pointer is followed by its
+ * stored bytes: cut them into chunks of any size. `size` counts both. */
 LIBPGLZ_API libpglz_result libpglz_toast_store(const void* value, size_t raw_size, void* dst,
                                                size_t capacity, libpglz_level level,
                                                libpglz_toast_header* header,

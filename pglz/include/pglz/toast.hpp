@@ -151,7 +151,7 @@ LIBPGLZ_API Result write_compressed_header(std::size_t raw_size, std::size_t str
                                            ByteOrder byte_order = ByteOrder::little) noexcept;
 
 struct StoreOptions {
-  CompressOptions compression{.strategy = default_strategy};
+  CompressOptions compression{.level = Level::postgres, .strategy = default_strategy};
   ByteOrder byte_order = ByteOrder::little;
   /// The largest row that is left alone, its 24-byte header included.
   std::size_t threshold = default_threshold;

@@ -5,7 +5,7 @@
 #include <math.h>
 #include <utils/timestamp.h>
 
-#include "functions/hazard.h"
+#include "functions/obstacles.h"
 #include "functions/row.h"
 
 /* A rewrite must save this share of the column, and a few pages. */
@@ -29,24 +29,21 @@ static double percent_saved(const Estimate* estimate, Way way) {
   return 100 * (1 - estimate->outcomes[way].size / estimate->size);
 }
 
-static Advice advise(const Estimate* estimate, const char* hazard) {
+static Advice advise(const Estimate* estimate, const char* obstacle) {
   const double now = estimate->size;
   const double balanced = estimate->outcomes[AS_BALANCED].size;
   const double best = estimate->outcomes[AS_BEST].size;
   const Outcome* lz4 = &estimate->outcomes[AS_LZ4];
   if (estimate->measured == 0) return (Advice){"nothing", AS_BEST, "the sample has no values"};
+  if (obstacle != NULL) return (Advice){"nothing", AS_BEST, obstacle};
 
-  const bool pglz_pays = hazard == NULL && is_worthwhile(now, best);
-  const bool lz4_applies =
-      lz4->changed_size > lz4->size / 2 && is_worthwhile(estimate->raw_size, lz4->size);
-  if (lz4_applies && lz4->size <= (pglz_pays ? best : now) + margin * now) {
+  if (is_worthwhile(now, lz4->size) && lz4->size <= best + margin * now) {
     return (Advice){"lz4", AS_LZ4,
-                    "lz4 is about as small or smaller, is faster, and outlasts a dump and restore"};
+                    "lz4 saves about as much or more, is faster, and outlasts a dump and restore"};
   }
   if (!is_worthwhile(now, best)) {
     return (Advice){"nothing", AS_BEST, "a rewrite would save too little"};
   }
-  if (hazard != NULL) return (Advice){"nothing", AS_BEST, hazard};
   const Way way =
       is_worthwhile(now, balanced) && balanced <= best + margin * now ? AS_BALANCED : AS_BEST;
   const bool is_lz4_now = estimate->size_in_lz4 > now / 2;
@@ -61,8 +58,7 @@ static void add_bytes(Row* row, bool known, double size) {
 
 static void advise_column(ReturnSetInfo* results, Relation table, const Column* column) {
   const Estimate estimate = estimate_column(table, column);
-  const Advice advice =
-      advise(&estimate, hazard_in_family(RelationGetRelid(table), NameStr(column->name)));
+  const Advice advice = advise(&estimate, why_not_updatable(table, NameStr(column->name)));
   const Outcome* cost = &estimate.outcomes[advice.way];
   /* An UPDATE writes the rest of the row again too. */
   const double row_size = estimate.rows > 0 ? Min(estimate.pages / estimate.rows, 1) * BLCKSZ : 0;

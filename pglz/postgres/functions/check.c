@@ -12,6 +12,7 @@
 #include <utils/snapmgr.h>
 
 #include "functions/heap_page.h"
+#include "functions/size_limits.h"
 #include "guard.h"
 #include "verdict.h"
 
@@ -26,6 +27,7 @@ typedef struct Check {
   ReturnSetInfo* results;
   ChunkSearch search;
   List* columns;
+  List* limits;
   /* The values that wait to be judged, from `next` on. */
   Cell cells[MAX_CELLS];
   int cell_count;
@@ -43,8 +45,7 @@ static void renew_value(Check* check) {
   MemoryContextSwitchTo(callers);
 }
 
-/* Stops at the first value that isn't sound. The TOAST table stays open from one to the next, which
- * is most of what makes this faster than the server. */
+/* Stops at the first value that isn't sound. One guard serves all that come before. */
 static void pass_sound_cells(void* argument) {
   Check* check = argument;
   for (; check->next < check->cell_count; ++check->next) {
@@ -103,7 +104,10 @@ static void check_row(Check* check, const HeapPage* page, Place place) {
     if (!nulls[column->number - 1]) add_cell(check, &place, column, fields[column->number - 1]);
     if (column->number == bad) place.column = column;
   }
-  if (bad == 0) return;
+  if (bad == 0) {
+    check_size_limits(check->results, check->limits, place, fields, nulls);
+    return;
+  }
   report_finding(check->results, &place, DAMAGED_ROW,
                  psprintf("the row can't be split into fields from column %d on", bad), 0);
 }
@@ -192,11 +196,13 @@ static List* member_columns(Relation root, Relation member) {
   return columns;
 }
 
+/* It is locked only meanwhile, so that any number of members fit the server's table of locks. */
 static void check_member(Check* check, Relation root, Oid id) {
+  Relation member = try_table_open(id, AccessShareLock);
+  if (member == NULL) return;
   MemoryContext memory =
       AllocSetContextCreate(CurrentMemoryContext, "pglz table", ALLOCSET_DEFAULT_SIZES);
   MemoryContext callers = MemoryContextSwitchTo(memory);
-  Relation member = table_open(id, NoLock);
   if (!has_own_rows(member)) {
     if (member->rd_rel->relkind != RELKIND_PARTITIONED_TABLE) {
       ereport(WARNING, errmsg("skipping \"%s\": this session can't read its files",
@@ -204,12 +210,13 @@ static void check_member(Check* check, Relation root, Oid id) {
     }
   } else if (is_heap(member)) {
     check->columns = member_columns(root, member);
+    check->limits = may_read_all(member) ? size_limits(member) : NIL;
     check_pages(check, member);
   } else {
     check_by_query(check, may_read_all(member) ? member : root, id);
   }
   chunk_search_flush(&check->search);
-  table_close(member, NoLock);
+  table_close(member, AccessShareLock);
   MemoryContextSwitchTo(callers);
   MemoryContextDelete(memory);
 }
@@ -230,7 +237,7 @@ Datum pglz_sql_check(PG_FUNCTION_ARGS) {
   renew_value(check);
 
   if (may_read_all(table)) {
-    const List* family = table_family(RelationGetRelid(table));
+    const List* family = table_family(RelationGetRelid(table), NoLock);
     ListCell* member = NULL;
     foreach (member, family) check_member(check, table, lfirst_oid(member));
   } else {
@@ -239,6 +246,6 @@ Datum pglz_sql_check(PG_FUNCTION_ARGS) {
     chunk_search_flush(&check->search);
   }
   SPI_finish();
-  table_close(table, NoLock);
+  table_close(table, AccessShareLock);
   return (Datum)0;
 }

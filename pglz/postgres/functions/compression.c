@@ -12,9 +12,18 @@ libpglz_level level_named(const char* name) {
           errhint("The levels are fast, balanced, best and postgres."));
 }
 
+/* A dump holds plain values, which the restoring server compresses in its own way. So a value that
+ * fitted a page or an index entry only thanks to us could not be restored. A copy keeps its stored
+ * form wherever it goes, so no look at the column or its indexes can rule that out. Only the size
+ * can: neither a row nor an index entry is ever larger than a page. */
+static bool is_left_to_server(size_t stream_size) {
+  return VARHDRSZ_COMPRESSED + stream_size <= BLCKSZ;
+}
+
 struct varlena* compress_plain(StoredValue* value, struct varlena* plain, libpglz_level level) {
   const size_t raw_size = VARSIZE_ANY_EXHDR(plain);
   const size_t capacity = libpglz_toast_max_stream_size(raw_size);
+  if (is_left_to_server(capacity)) return plain;
   const size_t memory_size = libpglz_compressor_memory_size(level, raw_size);
   void* memory = palloc(memory_size);
   char* datum = palloc(VARHDRSZ_COMPRESSED + capacity);
@@ -26,7 +35,8 @@ struct varlena* compress_plain(StoredValue* value, struct varlena* plain, libpgl
       datum + VARHDRSZ_COMPRESSED, capacity);
   value_ok(value, result);
   pfree(memory);
-  if (result.status == LIBPGLZ_GAVE_UP || result.status == LIBPGLZ_OUTPUT_TOO_SMALL) {
+  if (result.status == LIBPGLZ_GAVE_UP || result.status == LIBPGLZ_OUTPUT_TOO_SMALL ||
+      (result.status == LIBPGLZ_OK && is_left_to_server(result.size))) {
     pfree(datum);
     return plain;
   }
@@ -57,10 +67,6 @@ struct varlena* sound_plain_value(StoredValue* value, Datum datum, const Content
 
 struct varlena* compress_smaller(StoredValue* value, struct varlena* plain, libpglz_level level) {
   struct varlena* compressed = compress_plain(value, plain, level);
-  if (compressed == plain) return NULL;
-  /* Only a short header needs no alignment. */
-  const size_t padding =
-      VARATT_IS_SHORT(value->datum) && !VARATT_IS_EXTERNAL(value->datum) ? ALIGNOF_INT - 1 : 0;
-  const size_t size = size_in_place_of(value->datum, compressed) + padding;
-  return size < stored_size_of(value->datum) ? compressed : NULL;
+  const bool shrinks = size_in_place_of(value->datum, compressed) < stored_size_of(value->datum);
+  return compressed != plain && shrinks ? compressed : NULL;
 }

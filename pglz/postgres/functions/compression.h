@@ -7,8 +7,7 @@
 /* Raises an error for a name that is no level's. */
 libpglz_level level_named(const char* name);
 
-/* Returns `plain` itself where PostgreSQL's rules give up. They are kept so that few values fit an
- * index key only thanks to us: such a value could not be restored from a dump. */
+/* Returns `plain` itself where the value is left to the server. */
 struct varlena* compress_plain(StoredValue* value, struct varlena* plain, libpglz_level level);
 
 /* Opens `datum` in `value`, and returns a plain datum that lasts until the next read. Null if it is

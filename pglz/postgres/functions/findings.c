@@ -2,10 +2,13 @@
 
 void report_finding(ReturnSetInfo* results, const Place* place, Fault fault, const char* detail,
                     Datum missing_chunks) {
-  static const char* const names[] = {
-      [UNREADABLE_PAGE] = "unreadable page", [DAMAGED_ROW] = "damaged row",
-      [DAMAGED_INDEX] = "damaged index",     [MISSING_CHUNKS] = "missing chunks",
-      [DAMAGED_VALUE] = "damaged value",     [NOT_CHECKED] = "not checked"};
+  static const char* const names[] = {[UNREADABLE_PAGE] = "unreadable page",
+                                      [DAMAGED_ROW] = "damaged row",
+                                      [DAMAGED_INDEX] = "damaged index",
+                                      [MISSING_CHUNKS] = "missing chunks",
+                                      [DAMAGED_VALUE] = "damaged value",
+                                      [NOT_CHECKED] = "not checked",
+                                      [TOO_LARGE_TO_RESTORE] = "too large to restore"};
   Row row = {0};
   row_add(&row, OidIsValid(place->table), ObjectIdGetDatum(place->table));
   row_add(&row, place->has_ctid, PointerGetDatum(&place->ctid));

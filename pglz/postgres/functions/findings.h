@@ -11,6 +11,7 @@ typedef enum Fault {
   DAMAGED_INDEX,
   MISSING_CHUNKS,
   DAMAGED_VALUE,
+  TOO_LARGE_TO_RESTORE,
   NOT_CHECKED
 } Fault;
 
@@ -22,6 +23,8 @@ typedef struct Place {
   const Column* column;
   uint64 value_id;
 } Place;
+
+typedef ReturnSetInfo Findings;
 
 /* `missing_chunks` is an array of integers, or 0. */
 void report_finding(ReturnSetInfo* results, const Place* place, Fault fault, const char* detail,

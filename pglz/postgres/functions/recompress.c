@@ -12,7 +12,7 @@
 #include <utils/timestamp.h>
 
 #include "functions/compression.h"
-#include "functions/hazard.h"
+#include "functions/obstacles.h"
 
 enum { MILLISECONDS_BETWEEN_REPORTS = 10000 };
 
@@ -26,6 +26,7 @@ typedef struct Job {
   Oid table;
   Rewrite rewrite;
   bool commits;
+  bool fires_triggers;
   Position committed;
   uint64 page_count;
   uint64 pages_of_earlier_members;
@@ -52,10 +53,20 @@ static void tell_how_to_resume(void* argument) {
              done->page);
 }
 
-static void refuse_for(const char* hazard, const Job* job) {
-  if (hazard == NULL) return;
-  ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
-          errmsg("column \"%s\" can't be recompressed: %s", job->rewrite.column, hazard));
+static void refuse_obstacles(const Job* job, Relation table) {
+  const char* column = job->rewrite.column;
+  const char* reason = why_not_updatable(table, column);
+  if (reason != NULL) {
+    ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+            errmsg("column \"%s\" can't be recompressed: %s", column, reason));
+  }
+  const char* fired = job->fires_triggers ? NULL : fired_by_update(table, column);
+  if (fired != NULL) {
+    ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+            errmsg("recompressing column \"%s\" would fire %s", column, fired),
+            errhint("To fire none in this session, SET session_replication_role = replica as a "
+                    "superuser. Or disable it, or pass fire_triggers => true."));
+  }
 }
 
 static Relation open_root(const Job* job) {
@@ -79,14 +90,16 @@ static Relation open_root(const Job* job) {
 }
 
 /* A stricter isolation level would fail at the first row that another transaction changes. */
-static void start_next_transaction(const Job* job) {
+static const char batch_isolation[] = "read committed";
+
+static void start_next_transaction(const Job* job, const char* isolation) {
   if (!job->commits) {
     CommandCounterIncrement();
     return;
   }
   SPI_commit();
   compat_start_transaction();
-  set_config_option("transaction_isolation", "read committed", PGC_USERSET, PGC_S_SESSION,
+  set_config_option("transaction_isolation", isolation, PGC_USERSET, PGC_S_SESSION,
                     GUC_ACTION_LOCAL, true, 0, false);
 }
 
@@ -101,7 +114,8 @@ static bool run_batch(Job* job, Oid member) {
   const bool exists =
       rewrite->member != NULL && column > 0 && compressible_column(rewrite->member, column) != NULL;
   if (exists) {
-    refuse_for(hazard_in_table(rewrite->member, rewrite->column), job);
+    refuse_obstacles(job, rewrite->root);
+    refuse_obstacles(job, rewrite->member);
     rewrite_batch(rewrite);
   }
   if (rewrite->member != NULL) table_close(rewrite->member, NoLock);
@@ -152,13 +166,15 @@ static void report_end(const Tally* tally) {
 /* Each member with the page at which it ends now. Our own new rows may come after that. */
 static List* plan_members(Job* job) {
   Relation root = open_root(job);
-  refuse_for(hazard_in_family(job->table, job->rewrite.column), job);
   warn_of_hidden_rows(root);
   table_close(root, NoLock);
-  const List* family = table_family(job->table);
+  const List* family = table_family(job->table, AccessShareLock);
   List* ends = NIL;
   ListCell* each = NULL;
   foreach (each, family) {
+    Relation member = table_open(lfirst_oid(each), NoLock);
+    refuse_obstacles(job, member);
+    table_close(member, NoLock);
     Position* end = palloc(sizeof *end);
     *end = (Position){lfirst_oid(each), page_count_of(lfirst_oid(each))};
     job->page_count += end->page;
@@ -173,7 +189,7 @@ static void run_member(Job* job, Position end, Position start, bool is_last) {
   job->rewrite.end = end.page;
   for (bool more = end.member >= start.member && first < end.page; more;) {
     more = run_batch(job, end.member);
-    start_next_transaction(job);
+    start_next_transaction(job, batch_isolation);
     const Position reached = {end.member, ItemPointerGetBlockNumber(&job->rewrite.next)};
     if (job->commits) job->committed = reached;
     if (more || !is_last) report_progress(job, reached);
@@ -197,11 +213,13 @@ Datum pglz_sql_recompress(PG_FUNCTION_ARGS) {
 
   PushActiveSnapshot(GetTransactionSnapshot());
   job.rewrite.level = level_named(text_to_cstring(PG_GETARG_TEXT_PP(2)));
+  /* The catalog of version 0.2 declares fewer arguments. */
+  job.fires_triggers = PG_NARGS() > 4 && !PG_ARGISNULL(4) && PG_GETARG_BOOL(4);
   const bool resumes = PG_NARGS() > 3 && !PG_ARGISNULL(3);
   const Position start =
       resumes ? parse_position(text_to_cstring(PG_GETARG_TEXT_PP(3))) : (Position){0};
   const List* ends = plan_members(&job);
-  if (resumes && !list_member_oid(table_family(job.table), start.member)) {
+  if (resumes && !list_member_oid(table_family(job.table, NoLock), start.member)) {
     ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
             errmsg("the position to resume at belongs to another table"));
   }
@@ -209,13 +227,15 @@ Datum pglz_sql_recompress(PG_FUNCTION_ARGS) {
   if (!job.commits) {
     ereport(NOTICE, errmsg("inside a transaction, pglz_recompress can't commit its batches"));
   }
-  start_next_transaction(&job);
+  const char* callers_isolation = pstrdup(GetConfigOption("transaction_isolation", false, false));
+  start_next_transaction(&job, batch_isolation);
 
   ErrorContextCallback context = {error_context_stack, tell_how_to_resume, &job};
   error_context_stack = &context;
   ListCell* end = NULL;
   foreach (end, ends) run_member(&job, *(Position*)lfirst(end), start, lnext(ends, end) == NULL);
   error_context_stack = context.previous;
+  start_next_transaction(&job, callers_isolation);
   report_end(&job.rewrite.tally);
   SPI_finish();
   PG_RETURN_VOID();

@@ -12,10 +12,11 @@
 #include <utils/memutils.h>
 
 #include "functions/compression.h"
+#include "functions/obstacles.h"
 
 /* A batch ends at the first of these limits. Its rows stay locked that long: well under a second.
  */
-enum { BATCH_BYTES = 4 << 20, BATCH_ROWS = 1000, BATCH_PAGES = 1024, PAGES_PER_QUERY = 16 };
+enum { BATCH_BYTES = 4 << 20, BATCH_PAGES = 1024, PAGES_PER_QUERY = 16 };
 
 /* $1 and $2 are ctids, and $3 is a value of the column. */
 enum { FIRST_CTID, END_CTID, NEW_VALUE, PARAMETER_COUNT };
@@ -30,7 +31,6 @@ typedef struct Batch {
   SPIPlanPtr update;
   MemoryContext row_memory;
   size_t bytes_read;
-  int rows_changed;
 } Batch;
 
 /* The value has the column's very type, length limit included, since any cast would decompress it.
@@ -62,10 +62,12 @@ static SPIPlanPtr prepare(Batch* batch, const char* query) {
   return plan;
 }
 
-/* Going through the parent costs a look into each of its partitions for every row. */
+/* Going through the parent costs a look into each of its partitions for every row. But only
+ * that applies its policies, statement triggers and rules. */
 static bool may_skip_parent(const Batch* batch) {
   const Rewrite* rewrite = batch->rewrite;
   return may_read_all(rewrite->root) && may_read_all(rewrite->member) &&
+         fired_by_update(rewrite->root, rewrite->column) == NULL &&
          has_column_privilege(RelationGetRelid(rewrite->member), batch->column->number, ACL_UPDATE);
 }
 
@@ -132,7 +134,6 @@ static bool lock_unchanged(const Batch* batch, ItemPointer ctid) {
 
 static bool replace(Batch* batch, ItemPointer ctid, const StoredValue* old, const void* smaller) {
   if (!lock_unchanged(batch, ctid)) return false;
-  ++batch->rows_changed;
   set_parameter(batch, NEW_VALUE, smaller);
   SPITupleTable* updated = run(batch, batch->update);
   set_parameter(batch, NEW_VALUE, NULL);
@@ -164,7 +165,7 @@ static void rewrite_row(Batch* batch, ItemPointer ctid, Datum datum) {
 }
 
 static bool is_full(const Batch* batch) {
-  return batch->bytes_read >= BATCH_BYTES || batch->rows_changed >= BATCH_ROWS;
+  return batch->bytes_read >= BATCH_BYTES;
 }
 
 static void rewrite_pages(Batch* batch, BlockNumber end) {

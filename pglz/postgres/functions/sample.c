@@ -6,6 +6,7 @@
 #include "functions/sample.h"
 
 #include <access/detoast.h>
+#include <access/heaptoast.h>
 #include <access/toast_compression.h>
 #include <common/hashfn.h>
 #include <portability/instr_time.h>
@@ -77,6 +78,7 @@ static struct varlena* rewritten(StoredValue* value, struct varlena* plain, Way 
       (header->method == LIBPGLZ_METHOD_NONE && header->form != LIBPGLZ_FORM_EXTERNAL)) {
     return NULL;
   }
+  if (VARSIZE(plain) <= TOAST_TUPLE_THRESHOLD) return plain;
   const Datum lz4 = toast_compress_datum(PointerGetDatum(plain), TOAST_LZ4_COMPRESSION);
   return DatumGetPointer(lz4) != NULL ? (struct varlena*)DatumGetPointer(lz4) : plain;
 }
@@ -144,7 +146,7 @@ Estimate estimate_column(Relation table, const Column* column) {
                    .header_reader = value_create(),
                    .scratch = AllocSetContextCreate(CurrentMemoryContext, "pglz sample",
                                                     ALLOCSET_DEFAULT_SIZES)};
-  const List* family = table_family(RelationGetRelid(table));
+  const List* family = table_family(RelationGetRelid(table), AccessShareLock);
   ListCell* member = NULL;
   foreach (member, family) sample.estimate.pages += page_count_of(lfirst_oid(member));
   sample.scale = Max(sample.estimate.pages / SAMPLE_PAGES, 1);

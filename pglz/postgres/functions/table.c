@@ -70,8 +70,8 @@ BlockNumber page_count_of(Oid table) {
   return count;
 }
 
-List* table_family(Oid table) {
-  List* family = find_all_inheritors(table, AccessShareLock, NULL);
+List* table_family(Oid table, LOCKMODE lock) {
+  List* family = find_all_inheritors(table, lock, NULL);
   list_sort(family, list_oid_cmp);
   return family;
 }

@@ -34,9 +34,9 @@ bool has_own_rows(Relation table);
 /* 0 unless it has rows of its own. The caller has locked it. */
 BlockNumber page_count_of(Oid table);
 
-/* The OIDs of the table and of all its partitions or children, in ascending order. They stay
- * locked until the transaction ends. */
-List* table_family(Oid table);
+/* The OIDs of the table and of all its partitions or children, in ascending order. The lock on
+ * each stays until the transaction ends. */
+List* table_family(Oid table, LOCKMODE lock);
 
 /* Null if the column is dropped or has a fixed size. */
 Column* compressible_column(Relation table, AttrNumber number);

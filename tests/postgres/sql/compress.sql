@@ -14,27 +14,30 @@ SELECT level, sign(pg_column_size(p.t) - pg_column_size(s.t)) AS text,
 FROM packed p JOIN sources s USING (t) WHERE size = 100000 AND level IN ('best', 'postgres') ORDER BY 1;
 
 -- The server would leave these values alone: they are compressed only if our result is kept.
-CREATE TABLE small (how text, v text);
-SELECT repeat('word ', 100) AS value \gset
-INSERT INTO small VALUES ('server', :'value'), ('update', :'value');
-UPDATE small SET v = pglz_compress(v, 'BEST') WHERE how = 'update';
-INSERT INTO small VALUES ('literal', pglz_compress(:'value'));
-INSERT INTO small VALUES ('list', pglz_compress(:'value')), ('list', pglz_compress(:'value', 'fast'));
-PREPARE add (text, text) AS INSERT INTO small VALUES ($1, pglz_compress($2));
+CREATE TABLE kept (how text, v text);
+ALTER TABLE kept ALTER v SET STORAGE EXTERNAL;
+SELECT words(40000) AS value \gset
+INSERT INTO kept VALUES ('server', :'value'), ('update', :'value');
+UPDATE kept SET v = pglz_compress(v, 'BEST') WHERE how = 'update';
+INSERT INTO kept VALUES ('literal', pglz_compress(:'value'));
+INSERT INTO kept VALUES ('list', pglz_compress(:'value')), ('list', pglz_compress(:'value', 'fast'));
+PREPARE add (text, text) AS INSERT INTO kept VALUES ($1, pglz_compress($2));
 SET plan_cache_mode = force_custom_plan;
 EXECUTE add('custom plan', :'value');
 SET plan_cache_mode = force_generic_plan;
 EXECUTE add('generic plan', :'value');
-SELECT how, pg_column_compression(v), v = :'value' AS equal FROM small ORDER BY 1;
+SELECT how, pg_column_compression(v), v = :'value' AS equal FROM kept ORDER BY 1;
 
 -- Any stored form may be the input.
 SELECT bool_and(pglz_compress(t) = t AND pglz_compress(b, 'fast') = b) AS equal FROM forms;
 
--- PostgreSQL's give-up rules: too short, too little saved, and no match early enough.
-SELECT level, pg_column_compression(pglz_compress(repeat('a', 31), level)) AS too_short,
-  pg_column_compression(pglz_compress(repeat('a', 32), level)) AS long_enough,
-  pg_column_compression(pglz_compress(repeat('a', 200)::bytea || noise(800), level)) AS too_little,
-  pg_column_compression(pglz_compress(noise(1500) || repeat('a', 20000)::bytea, level)) AS too_late
+-- A result that would fit a page is left to the server, and PostgreSQL's give-up rules apply.
+SELECT level, pg_column_compression(pglz_compress(repeat('a', 600000), level)) AS would_fit,
+  pg_column_compression(pglz_compress(repeat('a', 800000), level)) AS large_enough,
+  pg_column_compression(pglz_compress(repeat('a', 4000)::bytea || noise(16000), level)) AS too_little,
+  pg_column_compression(pglz_compress(noise(9000) || repeat('a', 90000)::bytea, level)) AS too_late
 FROM unnest(ARRAY['fast', 'balanced', 'best', 'postgres']) level;
+SELECT min(pg_column_size(v)) AS smallest
+FROM generate_series(714000, 715000, 50) n, pglz_compress(repeat('a', n), 'postgres') v;
 
 SELECT pglz_compress('value', 'ultra');

@@ -9,7 +9,8 @@ SELECT * FROM pglz_verify(set_byte('{"a": "b"}'::jsonb::bytea, 0, 9)::jsonb);
 
 -- A character that lies across two pieces of the stream, whole and broken.
 SELECT ok, damage_at, valid_size FROM (VALUES ('\xe282ac'::bytea), ('\xe28261')) t (character),
-  pglz_verify(pglz_compress((repeat('é', 131071)::bytea || 'a' || character || 'end')::text));
+  pglz_verify(pglz_compress(
+    ((words(100000) || repeat('é', 81071))::bytea || 'a' || character || 'end')::text));
 
 -- Through domains and arrays.
 CREATE DOMAIN remark AS text;

@@ -26,21 +26,22 @@ SELECT md5(string_agg(docs::text, '' ORDER BY key)) = :'digest' AS same FROM doc
 CREATE EXTENSION pglz;
 \set VERBOSITY sqlstate
 
--- Where the server gives up on a value, so do we, and it doesn't get into an index.
+-- Nothing gets into an index or a page thanks to us, so whatever does get in is restored.
 CREATE TABLE keys (v bytea PRIMARY KEY);
-INSERT INTO keys VALUES (pglz_compress(noise(1500) || repeat('a', 20000)::bytea, 'best'));
-
--- The hazard that remains: values that fit only because we compressed them, or did so better.
-SELECT max(n) AS longest FROM generate_series(3000, 7000, 50) n
-WHERE pg_column_size(pglz_compress(words(n), 'best')) < 2690 \gset
-INSERT INTO keys VALUES (words(:longest)::bytea);
-INSERT INTO keys VALUES (pglz_compress(words(:longest)::bytea, 'best'));
 CREATE TABLE plain (v text);
 ALTER TABLE plain ALTER v SET STORAGE PLAIN;
-INSERT INTO plain VALUES (repeat('a', 20000));
-INSERT INTO plain VALUES (pglz_compress(repeat('a', 20000)));
-SELECT (SELECT count(*) FROM keys) AS keys, (SELECT count(*) FROM plain) AS plain;
-\! pg_dump --table keys --table plain original | psql -qX --output /dev/null -v VERBOSITY=sqlstate restored
+CREATE TABLE later (v text);
+SELECT count(*) FILTER (WHERE by_us <> by_server) AS differ,
+  count(*) FILTER (WHERE by_us = 'no e') BETWEEN 10 AND 150 AS some_fit
+FROM generate_series(3000, 12000, 100) n, unnest(ARRAY['keys', 'plain']) t,
+  left(outcome(format('INSERT INTO %s VALUES (pglz_compress(words(%s), ''best'')::%s)', t, n,
+    CASE t WHEN 'keys' THEN 'bytea' ELSE 'text' END)), 4) by_us,
+  left(outcome(format('INSERT INTO %s VALUES (overlay(words(%s) PLACING ''z'' FROM 1)::%s)', t, n,
+    CASE t WHEN 'keys' THEN 'bytea' ELSE 'text' END)), 4) by_server;
+INSERT INTO later SELECT words(n) FROM generate_series(3000, 12000, 100) n;
+CALL pglz_recompress('later', 'v', 'best');
+DELETE FROM later WHERE pg_column_size(v) > 2690;
+CREATE INDEX ON later (v);
+\! pg_dump -t keys -t plain -t later original | psql -qX --output /dev/null restored
 \c restored
-SELECT (SELECT count(*) FROM pg_index WHERE indrelid = 'keys'::regclass) AS key_indexes,
-  (SELECT count(*) FROM plain) AS plain;
+SELECT count(*) AS indexes FROM pg_index WHERE indrelid IN ('keys'::regclass, 'later'::regclass);
