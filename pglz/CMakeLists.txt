@@ -66,6 +66,7 @@ add_subdirectory(slice)
 add_subdirectory(toast)
 add_subdirectory(heap)
 add_subdirectory(jsonb)
+add_subdirectory(recover)
 add_subdirectory(capi)
 pglz_copy_sources_for_archives()
 

@@ -4,6 +4,7 @@
 #include <cstddef>
 
 #include "capi/convert.hpp"
+#include "capi/heap_types.hpp"
 #include "heap/fields.hpp"
 #include "heap/type_names.hpp"
 #include "pglz/libpglz_heap.h"
@@ -36,8 +37,7 @@ libpglz_result libpglz_heap_detect_format(const void* sample, size_t sample_size
                                           libpglz_heap_format* format) {
   heap::Format found;
   const pglz::Result result = heap::detect_format({sample, sample_size}, found);
-  *format = {found.page_size, static_cast<libpglz_toast_byte_order>(found.byte_order),
-             found.alignment};
+  *format = to_c(found);
   return to_c(result);
 }
 
@@ -60,8 +60,7 @@ libpglz_result libpglz_heap_read_tuple(const void* page, size_t size, size_t ite
                                        libpglz_heap_tuple* tuple) {
   heap::Tuple found;
   const pglz::Result result = heap::read_tuple({page, size}, item, from_c(format), found);
-  *tuple = {found.bytes.data(), found.bytes.size(), static_cast<libpglz_heap_state>(found.state),
-            found.xmin,         found.xmax,         found.column_count};
+  *tuple = to_c(found);
   return to_c(result);
 }
 

@@ -1,9 +1,6 @@
 // The C interface to an open value.
-#include <new>
-
 #include "capi/options.hpp"
 #include "capi/toast_types.hpp"
-#include "toast/growing_buffer.hpp"
 
 namespace {
 
@@ -21,18 +18,11 @@ toast::Options keep(libpglz_toast_reader* reader, const libpglz_toast_options* o
 libpglz_result libpglz_toast_reader_create(void* (*allocate)(void* context, size_t size),
                                            void (*release)(void* context, void* memory),
                                            void* context, libpglz_toast_reader** reader) {
-  const toast::Allocator allocator = toast::or_default({allocate, release, context});
-  void* room = allocator.allocate(allocator.context, sizeof(libpglz_toast_reader));
-  *reader = room == nullptr ? nullptr
-                            : new (room) libpglz_toast_reader{toast::Reader(allocator), allocator};
-  return {room == nullptr ? LIBPGLZ_OUT_OF_MEMORY : LIBPGLZ_OK, 0, 0};
+  return pglz::capi::create_handle({allocate, release, context}, reader);
 }
 
 void libpglz_toast_reader_destroy(libpglz_toast_reader* reader) {
-  if (reader == nullptr) return;
-  const toast::Allocator allocator = reader->allocator;
-  reader->~libpglz_toast_reader();
-  allocator.release(allocator.context, reader);
+  pglz::capi::destroy_handle(reader);
 }
 
 void libpglz_toast_reader_set_cancel(libpglz_toast_reader* reader, const libpglz_cancel* cancel) {

@@ -4,16 +4,31 @@
 #include "capi/convert.hpp"
 #include "pglz/libpglz_toast.h"
 #include "pglz/toast_reader.hpp"
-
-struct libpglz_toast_reader {
-  pglz::toast::Reader reader;
-  /// Where this struct came from.
-  pglz::toast::Allocator allocator;
-  /// Of the open value. The reader's fetch function points to them.
-  libpglz_toast_options options{};
-};
+#include "toast/growing_buffer.hpp"
 
 namespace pglz::capi {
+
+/// What an opaque type of the C interface derives from.
+template <class Object>
+struct Handle {
+  Handle(const toast::Allocator& given) : object(given), allocator(given) {}
+
+  Object object;
+  /// Where this struct came from.
+  toast::Allocator allocator;
+};
+
+template <class Opaque>
+libpglz_result create_handle(const toast::Allocator& given, Opaque** handle) {
+  const toast::Allocator allocator = toast::or_default(given);
+  *handle = toast::create<Opaque>(allocator, allocator);
+  return {*handle == nullptr ? LIBPGLZ_OUT_OF_MEMORY : LIBPGLZ_OK, 0, 0};
+}
+
+template <class Opaque>
+void destroy_handle(Opaque* handle) {
+  if (handle != nullptr) toast::destroy(handle->allocator, handle);
+}
 
 inline libpglz_toast_header to_c(const toast::Header& header) {
   return {static_cast<libpglz_toast_form>(header.form),
@@ -54,3 +69,9 @@ inline toast::Options from_c(const libpglz_toast_options* options) {
 }
 
 }  // namespace pglz::capi
+
+struct libpglz_toast_reader : pglz::capi::Handle<pglz::toast::Reader> {
+  pglz::toast::Reader& reader = object;
+  /// Of the open value. The reader's fetch function points to them.
+  libpglz_toast_options options{};
+};

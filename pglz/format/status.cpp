@@ -70,6 +70,10 @@ const char* describe(Status status) noexcept {
       return "a tuple doesn't fit the columns' types";
     case Status::damaged_zstd:
       return "the zstd data is damaged";
+    case Status::missing_segment:
+      return "a segment before this one is missing or cut short";
+    case Status::no_commit_log:
+      return "the folder has no file of a commit log";
   }
   return "unknown status";
 }

@@ -33,6 +33,8 @@ inline constexpr unsigned page_known_flags = 0x07;
 
 inline constexpr std::size_t tuple_xmin_at = 0;
 inline constexpr std::size_t tuple_xmax_at = 4;
+/// The ctid of the row's next version: the block's high and low halves, and the item.
+inline constexpr std::size_t tuple_link_at = 12;
 inline constexpr std::size_t tuple_column_count_at = 18;
 inline constexpr std::size_t tuple_flags_at = 20;
 inline constexpr std::size_t tuple_fields_offset_at = 22;

@@ -1,6 +1,7 @@
 // Finds a tuple by its line pointer, and tells its state.
 #include <algorithm>
 
+#include "heap/fate.hpp"
 #include "heap/page_layout.hpp"
 
 namespace pglz::heap {
@@ -48,22 +49,6 @@ bool may_be_deleted(const Tuple& tuple, unsigned flags) {
          (flags & lock_flags) != exclusive_lock_flag;
 }
 
-State state_of(const Tuple& tuple, unsigned flags, bool all_visible) {
-  const bool committed = (flags & xmin_committed_flag) != 0;
-  // An INSERT ... ON CONFLICT that loses its race takes its tuples back by clearing xmin.
-  if (!committed && ((flags & xmin_aborted_flag) != 0 || tuple.xmin == 0)) return State::aborted;
-  if (all_visible) return State::live;
-  if (!may_be_deleted(tuple, flags)) {
-    return committed || tuple.xmin < first_ordinary_transaction ? State::live
-                                                                : State::probably_live;
-  }
-  if ((flags & xmax_is_group_flag) != 0) return State::probably_deleted;
-  // What one transaction inserts and deletes is gone however that ends.
-  const bool certain =
-      (flags & xmax_committed_flag) != 0 || (!committed && tuple.xmin == tuple.xmax);
-  return certain ? State::deleted : State::probably_deleted;
-}
-
 std::size_t header_size(const Tuple& tuple, unsigned flags, const Format& format) {
   const std::size_t null_bits = (flags & tuple_has_nulls_flag) != 0 ? tuple.column_count : 0;
   const std::size_t oid_size = (flags & has_oid_flag) != 0 ? toast::word_size : 0;
@@ -71,6 +56,47 @@ std::size_t header_size(const Tuple& tuple, unsigned flags, const Format& format
 }
 
 }  // namespace
+
+Fates noted_fates(ConstBytes page, const Tuple& tuple, const Format& format) {
+  const unsigned flags = half_word_at(tuple.bytes, tuple_flags_at, format);
+  const bool committed = (flags & xmin_committed_flag) != 0;
+  // An INSERT ... ON CONFLICT that loses its race takes its tuples back by clearing xmin.
+  if (!committed && ((flags & xmin_aborted_flag) != 0 || tuple.xmin == 0)) {
+    return {Fate::aborted, Fate::aborted};
+  }
+  if ((half_word_at(page, page_flags_at, format) & page_all_visible_flag) != 0) {
+    return {Fate::committed, Fate::aborted};
+  }
+  const Fate insertion =
+      committed || tuple.xmin < first_ordinary_transaction ? Fate::committed : Fate::unknown;
+  if (!may_be_deleted(tuple, flags)) return {insertion, Fate::aborted};
+  if ((flags & xmax_is_group_flag) != 0) return {insertion, Fate::unknown, true};
+  if ((flags & xmax_committed_flag) != 0) return {Fate::committed, Fate::committed};
+  return {insertion, Fate::unknown};
+}
+
+State state_of(const Tuple& tuple, const Fates& fates, bool has_successor) {
+  if (fates.insertion == Fate::aborted) return State::aborted;
+  // What one transaction inserts and removes is gone however that ends.
+  const bool is_gone = fates.insertion == Fate::unknown && fates.removal == Fate::unknown &&
+                       !fates.removed_by_group && tuple.xmin == tuple.xmax;
+  if (fates.removal == Fate::committed || is_gone) {
+    return has_successor ? State::replaced : State::deleted;
+  }
+  if (fates.insertion == Fate::unfinished) return State::probably_aborted;
+  if (fates.removal == Fate::unknown) {
+    return has_successor ? State::probably_replaced : State::probably_deleted;
+  }
+  const bool is_certain = fates.insertion == Fate::committed && fates.removal == Fate::aborted;
+  return is_certain ? State::live : State::probably_live;
+}
+
+bool links_to(const Tuple& tuple, std::uint32_t block, std::size_t item, const Format& format) {
+  const auto part = [&](std::size_t index) {
+    return half_word_at(tuple.bytes, tuple_link_at + index * sizeof(std::uint16_t), format);
+  };
+  return (part(0) << 16U | part(1)) == block && part(2) == item;
+}
 
 Result read_tuple(ConstBytes page, std::size_t item, const Format& format, Tuple& tuple) noexcept {
   tuple = {};
@@ -103,8 +129,7 @@ Result read_tuple(ConstBytes page, std::size_t item, const Format& format, Tuple
       fields_offset != header_size(found, flags, format)) {
     return {Status::damaged_tuple, 0, pointer.offset + tuple_fields_offset_at};
   }
-  found.state = state_of(found, flags,
-                         (half_word_at(page, page_flags_at, format) & page_all_visible_flag) != 0);
+  found.state = state_of(found, noted_fates(page, found, format), false);
   tuple = found;
   return {Status::ok, bytes.size()};
 }

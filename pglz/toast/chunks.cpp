@@ -14,13 +14,14 @@ bool ChunkSink::deliver(std::size_t number, ConstBytes chunk) noexcept {
   return static_cast<ChunkFetcher*>(this)->accept(number, chunk);
 }
 
-void ChunkFetcher::open(const Header& pointer, const Options& options, const ChunkRules& rules) {
-  pointer_ = &pointer;
-  rules_ = &rules;
+void ChunkFetcher::open(const Header& header, std::size_t stored_size, const Options& options,
+                        const bool& refuses_repeats) {
+  pointer_ = &header;
+  refuses_repeats_ = &refuses_repeats;
+  stored_size_ = stored_size;
   chunks_ = options.chunks;
-  chunk_count_ = pointer.stored_size == 0 ? 0 : (pointer.stored_size - 1) / chunks_.chunk_size + 1;
-  store_word(stream_word_.data(), stream_word(pointer.raw_size, pointer.method),
-             options.byte_order);
+  chunk_count_ = stored_size == 0 ? 0 : (stored_size - 1) / chunks_.chunk_size + 1;
+  store_word(stream_word_.data(), stream_word(header.raw_size, header.method), options.byte_order);
   surplus_ = {};
   slot_count_ = std::min(max_slots, cache_size / chunks_.chunk_size);
   next_slot_ = 0;
@@ -28,7 +29,7 @@ void ChunkFetcher::open(const Header& pointer, const Options& options, const Chu
 }
 
 Result ChunkFetcher::read(std::size_t offset, MutableBytes output) {
-  failure_ = {};
+  outcome_ = {};
   if (output.empty()) return {};
   offset_ = offset;
   output_ = output;
@@ -37,13 +38,13 @@ Result ChunkFetcher::read(std::size_t offset, MutableBytes output) {
   std::size_t end = (offset + output.size() - 1) / chunks_.chunk_size + 1;
   while (first < end && copy_from_cache(first)) ++first;
   while (first < end && copy_from_cache(end - 1)) --end;
-  while (first < end && failure_) first = fetch_run(first, std::min(end - first, max_run));
-  if (failure_) return {Status::ok, output.size()};
+  while (first < end && outcome_) first = fetch_run(first, std::min(end - first, max_run));
+  if (outcome_) return {Status::ok, output.size()};
 
   // One of them may be the first of two that differ.
   cached_numbers_.fill(no_chunk);
-  failure_.size = std::clamp(first * chunks_.chunk_size, offset, offset + output.size()) - offset;
-  return failure_;
+  outcome_.size = std::clamp(first * chunks_.chunk_size, offset, offset + output.size()) - offset;
+  return outcome_;
 }
 
 std::size_t ChunkFetcher::fetch_run(std::size_t first, std::size_t count) {
@@ -60,12 +61,10 @@ std::size_t ChunkFetcher::fetch_run(std::size_t first, std::size_t count) {
 }
 
 bool ChunkFetcher::accept(std::size_t number, ConstBytes chunk) {
-  if (!failure_) return false;
+  if (!outcome_) return false;
   const std::size_t place = number - run_first_;
   if (place >= run_count_) {
-    if (number >= chunk_count_ && rules_->refuse_surplus) {
-      surplus_ = {Status::surplus_chunk, 0, chunk_count_};
-    }
+    if (number >= chunk_count_) surplus_ = {Status::surplus_chunk, 0, chunk_count_};
     return true;
   }
   if (delivered_[place]) return accept_repeat(number, chunk);
@@ -82,8 +81,7 @@ bool ChunkFetcher::accept(std::size_t number, ConstBytes chunk) {
 
 /// Compares all that was kept of the first copy, which is all that can reach a result.
 bool ChunkFetcher::accept_repeat(std::size_t number, ConstBytes chunk) {
-  if (!rules_->refuse_repeats && chunk.size() == size_of(number) &&
-      agrees_with_pointer(number, chunk)) {
+  if (!*refuses_repeats_ && chunk.size() == size_of(number) && agrees_with_pointer(number, chunk)) {
     const Overlap wanted = overlap(number, chunk);
     const ConstBytes kept = cached(number);
     if (std::equal(wanted.from.begin(), wanted.from.end(), wanted.to) &&
@@ -96,7 +94,7 @@ bool ChunkFetcher::accept_repeat(std::size_t number, ConstBytes chunk) {
 }
 
 std::size_t ChunkFetcher::size_of(std::size_t number) const {
-  return std::min(chunks_.chunk_size, pointer_->stored_size - number * chunks_.chunk_size);
+  return std::min(chunks_.chunk_size, stored_size_ - number * chunks_.chunk_size);
 }
 
 bool ChunkFetcher::agrees_with_pointer(std::size_t number, ConstBytes chunk) const {
@@ -139,7 +137,7 @@ void ChunkFetcher::remember(std::size_t number, ConstBytes chunk) {
 
 /// Keeps the first failure.
 bool ChunkFetcher::fail(Status status, std::size_t position) {
-  if (failure_) failure_ = {status, 0, position};
+  if (outcome_) outcome_ = {status, 0, position};
   return false;
 }
 

@@ -11,20 +11,16 @@
 
 namespace pglz::toast {
 
-/// What is said of chunks that do no harm to the value, but that a server refuses.
-struct ChunkRules {
-  bool refuse_repeats = false;
-  bool refuse_surplus = true;
-};
-
 /// Reads the stored bytes of an external value, and checks every chunk that it touches.
 class ChunkFetcher : public ChunkSink {
  public:
   // Not defaulted, which would let `{}` zero the cache.
   ChunkFetcher() {}  // NOLINT(modernize-use-equals-default)
 
-  /// `options` has a fetch function and a chunk size. `pointer` and `rules` must stay in place.
-  void open(const Header& pointer, const Options& options, const ChunkRules& rules);
+  /// `options` has a fetch function and a chunk size. `header` and `refuses_repeats`, which makes
+  /// even equal copies of a chunk a fault, must stay in place.
+  void open(const Header& header, std::size_t stored_size, const Options& options,
+            const bool& refuses_repeats);
 
   /// Fills `output` with the stored bytes from `offset` on, which must exist. After a failure the
   /// first `size` bytes of `output` are valid.
@@ -62,7 +58,8 @@ class ChunkFetcher : public ChunkSink {
   bool fail(Status status, std::size_t position);
 
   const Header* pointer_ = nullptr;
-  const ChunkRules* rules_ = nullptr;
+  const bool* refuses_repeats_ = nullptr;
+  std::size_t stored_size_ = 0;
   Chunks chunks_;
   std::size_t chunk_count_ = 0;
   /// What the stored bytes of a compressed value start with.
@@ -72,7 +69,7 @@ class ChunkFetcher : public ChunkSink {
   // The read in progress.
   std::size_t offset_ = 0;
   MutableBytes output_;
-  Result failure_;
+  Result outcome_;
   std::size_t run_first_ = 0;
   std::size_t run_count_ = 0;
   std::bitset<max_run> delivered_;

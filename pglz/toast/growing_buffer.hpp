@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <new>
 
 #include "pglz/toast_reader.hpp"
 
@@ -10,6 +11,22 @@ namespace pglz::toast {
 
 /// `allocator` itself, or malloc and free if it is empty.
 Allocator or_default(const Allocator& allocator);
+
+/// Null if memory is lacking. `allocator` has both functions.
+template <class Object, class... Arguments>
+Object* create(const Allocator& allocator, const Arguments&... arguments) {
+  static_assert(alignof(Object) <= sizeof(std::uint64_t), "an Allocator promises no more");
+  void* const room = allocator.allocate(allocator.context, sizeof(Object));
+  return room == nullptr ? nullptr : new (room) Object{arguments...};
+}
+
+/// `object` may be null. `allocator` is a copy, since it may lie in the object.
+template <class Object>
+void destroy(Allocator allocator, Object* object) {
+  if (object == nullptr) return;
+  object->~Object();
+  allocator.release(allocator.context, object);
+}
 
 /// A buffer that never shrinks, so that reading many values allocates only now and then.
 class GrowingBuffer {

@@ -57,34 +57,42 @@ Result OpenValue::open(const Source& datum, const Source* joined, const Options&
              (joined == nullptr && options.chunks.fetch == nullptr)) {
     return {Status::invalid_argument};
   } else if (joined == nullptr) {
-    data_.open_chunks(header_, options, rules);
+    data_.open_chunks(header_, options, refuses_repeats);
   } else if (const Result agrees = data_.open_joined(header_, *joined, options); !agrees) {
     return agrees;
   }
   return finish_opening(options);
 }
 
-Result OpenValue::open_stored(const Source& stored, const Options& options) {
+Result OpenValue::open_stored(const Source* stored, std::size_t size, const Options& options) {
+  // The header is read as the start of a plain value.
+  Options unlimited = options;
+  unlimited.max_size = max_value_size;
+  std::array<std::uint8_t, word_size> word{};
+  Result result = open_plain(stored, std::min(size, max_value_size), unlimited);
+  if (result && size > word_size) result = data_.read(0, word);
   is_open_ = false;
-  has_true_end_ = false;
   header_ = {};
-  std::array<std::uint8_t, word_size> room;
-  ConstBytes start;
-  if (!read_start(stored, room, start)) return {Status::source_failed};
-  if (const Result found = inspect_stored(start, stored.size(), header_, options); !found) {
-    return found;
-  }
+  if (result) result = inspect_stored(word, size, header_, options);
+  if (!result) return {result.status, 0, result.position};
   if (!supports(header_.method)) return {Status::unsupported};
-  data_.open_inline(header_, stored, options);
+  stored != nullptr ? data_.open_inline(header_, *stored, options)
+                    : data_.open_chunks(header_, options, refuses_repeats);
   return finish_opening(options);
 }
 
-Result OpenValue::open_plain(const Source& stored, const Options& options) {
+Result OpenValue::open_plain(const Source* stored, std::size_t size, const Options& options) {
   is_open_ = false;
   has_true_end_ = false;
-  header_ = {.datum_size = stored.size(), .stored_size = stored.size(), .raw_size = stored.size()};
-  if (stored.size() > std::min(options.max_size, max_value_size)) return {Status::too_large};
-  data_.open_inline(header_, stored, options);
+  header_ = {.datum_size = size, .stored_size = size, .raw_size = size};
+  if (size > std::min(options.max_size, max_value_size)) return {Status::too_large};
+  if (stored != nullptr) {
+    data_.open_inline(header_, *stored, options);
+  } else if (options.chunks.chunk_size == 0 || options.chunks.fetch == nullptr) {
+    return {Status::invalid_argument};
+  } else {
+    data_.open_chunks(header_, options, refuses_repeats);
+  }
   return finish_opening(options);
 }
 

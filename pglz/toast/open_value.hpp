@@ -19,8 +19,9 @@ class OpenValue {
 
   /// Without `joined`, an external value's chunks come from the options.
   Result open(const Source& datum, const Source* joined, const Options& options);
-  Result open_stored(const Source& stored, const Options& options);
-  Result open_plain(const Source& stored, const Options& options);
+  /// Without `stored`, the chunks come from the options.
+  Result open_stored(const Source* stored, std::size_t size, const Options& options);
+  Result open_plain(const Source* stored, std::size_t size, const Options& options);
 
   [[nodiscard]] bool is_open() const { return is_open_; }
   [[nodiscard]] const Header& header() const { return header_; }
@@ -36,7 +37,7 @@ class OpenValue {
 
   const Allocator allocator;
   Cancel cancel;
-  ChunkRules rules;
+  bool refuses_repeats = false;
 
  private:
   Result finish_opening(const Options& options);

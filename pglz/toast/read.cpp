@@ -5,11 +5,6 @@
 namespace pglz::toast {
 namespace {
 
-Result open(OpenValue& value, ConstBytes datum, const Options& options) {
-  value.rules.refuse_surplus = false;  // These functions promise to ignore what wasn't asked for.
-  return value.open(datum, nullptr, options);
-}
-
 Result read_all(OpenValue& value, MutableBytes output) {
   Result result = value.read_all(output, {});
   // liblz4 doesn't tell damage that shows only at the end from any other.
@@ -21,27 +16,28 @@ Result read_all(OpenValue& value, MutableBytes output) {
 
 Result decompress(ConstBytes datum, MutableBytes output, const Options& options) noexcept {
   OpenValue value({});
-  const Result opened = open(value, datum, options);
+  const Result opened = value.open(datum, nullptr, options);
   return opened ? read_all(value, output) : opened;
 }
 
 Result decompress_stored(ConstBytes stored, MutableBytes output, const Options& options) noexcept {
   OpenValue value({});
-  const Result opened = value.open_stored(stored, options);
+  const Source source(stored);
+  const Result opened = value.open_stored(&source, stored.size(), options);
   return opened ? read_all(value, output) : opened;
 }
 
 Result decompress_slice(ConstBytes datum, std::size_t offset, MutableBytes output,
                         const Options& options, const ReadOptions& read) noexcept {
   OpenValue value({});
-  const Result opened = open(value, datum, options);
+  const Result opened = value.open(datum, nullptr, options);
   return opened ? value.read(offset, output, read) : opened;
 }
 
 Result decompress_suffix(ConstBytes datum, MutableBytes output, const Options& options,
                          const ReadOptions& read) noexcept {
   OpenValue value({});
-  const Result opened = open(value, datum, options);
+  const Result opened = value.open(datum, nullptr, options);
   if (!opened) return opened;
   return value.read(locate(from_end(output.size()), from_end(0), opened.size).offset, output, read);
 }

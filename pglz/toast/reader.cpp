@@ -1,5 +1,4 @@
 // The public handle of an open value.
-#include <new>
 #include <utility>
 
 #include "pglz/toast_reader.hpp"
@@ -19,11 +18,7 @@ bool is_open(const OpenValue* value) {
 }  // namespace
 
 Reader::Reader(const Allocator& allocator) noexcept {
-  static_assert(alignof(OpenValue) <= sizeof(std::uint64_t), "an Allocator promises no more");
-  const Allocator used = or_default(allocator);
-  if (void* room = used.allocate(used.context, sizeof(OpenValue))) {
-    value_ = new (room) OpenValue(used);
-  }
+  value_ = create<OpenValue>(or_default(allocator), allocator);
 }
 
 Reader::Reader(Reader&& other) noexcept : value_(std::exchange(other.value_, nullptr)) {}
@@ -34,10 +29,7 @@ Reader& Reader::operator=(Reader&& other) noexcept {
 }
 
 Reader::~Reader() {
-  if (value_ == nullptr) return;
-  const Allocator allocator = value_->allocator;
-  value_->~OpenValue();
-  allocator.release(allocator.context, value_);
+  if (value_ != nullptr) destroy(value_->allocator, value_);
 }
 
 void Reader::set_cancel(Cancel cancel) noexcept {
@@ -45,7 +37,7 @@ void Reader::set_cancel(Cancel cancel) noexcept {
 }
 
 void Reader::refuse_repeats(bool refuse) noexcept {
-  if (value_ != nullptr) value_->rules.refuse_repeats = refuse;
+  if (value_ != nullptr) value_->refuses_repeats = refuse;
 }
 
 Result Reader::open(const Source& datum, const Options& options) noexcept {
@@ -57,11 +49,19 @@ Result Reader::open(ConstBytes datum, const Source& stored, const Options& optio
 }
 
 Result Reader::open_stored(const Source& stored, const Options& options) noexcept {
-  return value_ != nullptr ? value_->open_stored(stored, options) : no_memory;
+  return value_ != nullptr ? value_->open_stored(&stored, stored.size(), options) : no_memory;
 }
 
 Result Reader::open_plain(const Source& stored, const Options& options) noexcept {
-  return value_ != nullptr ? value_->open_plain(stored, options) : no_memory;
+  return value_ != nullptr ? value_->open_plain(&stored, stored.size(), options) : no_memory;
+}
+
+Result Reader::open_stored(std::size_t stored_size, const Options& options) noexcept {
+  return value_ != nullptr ? value_->open_stored(nullptr, stored_size, options) : no_memory;
+}
+
+Result Reader::open_plain(std::size_t stored_size, const Options& options) noexcept {
+  return value_ != nullptr ? value_->open_plain(nullptr, stored_size, options) : no_memory;
 }
 
 const Header& Reader::header() const noexcept {

@@ -43,12 +43,12 @@ Result StoredData::open_joined(const Header& pointer, const Source& stored,
   return {load_word(word.data(), options.byte_order) == expected ? Status::ok : Status::bad_header};
 }
 
-void StoredData::open_chunks(const Header& pointer, const Options& options,
-                             const ChunkRules& rules) {
-  open(pointer, ConstBytes(), options.chunks.chunk_size);
+void StoredData::open_chunks(const Header& header, const Options& options,
+                             const bool& refuses_repeats) {
+  open(header, ConstBytes(), options.chunks.chunk_size);
   from_chunks_ = true;
   in_memory_ = false;
-  chunks_.open(pointer, options, rules);
+  chunks_.open(header, start_ + size_, options, refuses_repeats);
 }
 
 Result StoredData::read(std::size_t offset, MutableBytes output) {

@@ -18,7 +18,7 @@ class StoredData {
   void open_inline(const Header& header, const Source& datum, const Options& options);
   /// Fails if `stored` contradicts the pointer.
   Result open_joined(const Header& pointer, const Source& stored, const Options& options);
-  void open_chunks(const Header& pointer, const Options& options, const ChunkRules& rules);
+  void open_chunks(const Header& header, const Options& options, const bool& refuses_repeats);
 
   /// As the header gives it.
   [[nodiscard]] std::size_t size() const { return size_; }

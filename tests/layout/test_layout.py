@@ -11,10 +11,11 @@ ROOT = Path(__file__).resolve().parents[2]
 LIBRARY = ROOT / "pglz"
 
 # A folder may include itself, the public headers, and the folders of earlier ranks.
-RANKS = [{"format"}, {"simd"}, {"decode", "encode", "text"}, {"slice"}, {"toast"}, {"jsonb", "heap"},
-         {"capi"}]
+RANKS = [{"format"}, {"simd"}, {"decode", "encode", "text"}, {"slice"}, {"toast"},
+         {"jsonb", "heap"}, {"recover"}, {"capi"}]
 # The lowest folder that may use each public header. The rest hold only types.
 PUBLIC_OWNERS = {
+    "recover.hpp": "recover", "libpglz_recover.h": "capi",
     "heap.hpp": "heap", "libpglz_heap.h": "capi",
     "decode.hpp": "decode", "stream.hpp": "decode", "encode.hpp": "encode", "slice.hpp": "slice",
     "index.hpp": "slice", "toast.hpp": "toast", "libpglz.h": "capi", "libpglz_toast.h": "capi",

@@ -27,7 +27,7 @@ names() {
 # In the same words for every word size and standard library.
 interface_of() {
   names --dynamic --defined-only --demangle "$1" |
-    sed -E 's/unsigned (long|int)/size_t/g; s/std::(__1::)?basic_string_view<[^)]*/std::string_view/
+    sed -E 's/unsigned (long long|long|int)/size_t/g; s/std::(__1::)?basic_string_view<[^)]*/std::string_view/
       s/pglz::ByteSpan<unsigned char const>/ConstBytes/g
       s/pglz::ByteSpan<unsigned char>/MutableBytes/g' | sort
 }

@@ -70,6 +70,11 @@ enum class State : int {
   aborted = 2,           ///< Its insertion was rolled back.
   probably_live = 3,     ///< Live, unless its insertion was rolled back or never finished.
   probably_deleted = 4,  ///< Deleted, unless its deletion was rolled back or never finished.
+
+  // Only recover::Relation gives these, and its `deleted` is then the last version of a row.
+  replaced = 5,           ///< An update made a newer version, here or in another partition.
+  probably_replaced = 6,  ///< Replaced, unless the update was rolled back or never finished.
+  probably_aborted = 7,   ///< The commit log has no end for its insertion.
 };
 
 struct Tuple {

@@ -68,7 +68,11 @@ typedef enum libpglz_status {
   LIBPGLZ_COLUMN_MISMATCH = 86,
 
   /* WAL page images. */
-  LIBPGLZ_DAMAGED_ZSTD = 88
+  LIBPGLZ_DAMAGED_ZSTD = 88,
+
+  /* A cluster's files. */
+  LIBPGLZ_MISSING_SEGMENT = 96,
+  LIBPGLZ_NO_COMMIT_LOG = 97
 } libpglz_status;
 
 typedef struct libpglz_result {

@@ -46,8 +46,12 @@ typedef enum libpglz_heap_state {
   LIBPGLZ_TUPLE_LIVE = 0,
   LIBPGLZ_TUPLE_DELETED = 1,
   LIBPGLZ_TUPLE_ABORTED = 2,
-  LIBPGLZ_TUPLE_PROBABLY_LIVE = 3,   /* Only the commit log knows if its insertion committed, */
-  LIBPGLZ_TUPLE_PROBABLY_DELETED = 4 /* or its deletion. */
+  LIBPGLZ_TUPLE_PROBABLY_LIVE = 3,    /* Only the commit log knows if its insertion committed, */
+  LIBPGLZ_TUPLE_PROBABLY_DELETED = 4, /* or its deletion. */
+  /* Only a libpglz_relation gives these, and a deleted tuple is then a row's last version. */
+  LIBPGLZ_TUPLE_REPLACED = 5,
+  LIBPGLZ_TUPLE_PROBABLY_REPLACED = 6,
+  LIBPGLZ_TUPLE_PROBABLY_ABORTED = 7 /* The commit log has no end for its insertion. */
 } libpglz_heap_state;
 
 typedef struct libpglz_heap_tuple {

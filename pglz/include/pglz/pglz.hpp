@@ -10,6 +10,7 @@
 #include "pglz/heap.hpp"
 #include "pglz/index.hpp"
 #include "pglz/jsonb.hpp"
+#include "pglz/recover.hpp"
 #include "pglz/runtime.hpp"
 #include "pglz/slice.hpp"
 #include "pglz/stream.hpp"

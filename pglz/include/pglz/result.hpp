@@ -54,6 +54,10 @@ enum class Status : int {
 
   // WAL page images.
   damaged_zstd = 88,
+
+  // A cluster's files.
+  missing_segment = 96,
+  no_commit_log = 97,
 };
 
 /// Whether the fault is one that shows only when a stream ends, since its sizes don't add up. The

@@ -56,6 +56,9 @@ class LIBPGLZ_API Reader {
   Result open_stored(const Source& stored, const Options& options = {}) noexcept;
   /// Opens the joined chunks of a value that is not compressed, and whose pointer is lost.
   Result open_plain(const Source& stored, const Options& options = {}) noexcept;
+  /// The same two, for `stored_size` bytes of chunks that come from `options.chunks`.
+  Result open_stored(std::size_t stored_size, const Options& options) noexcept;
+  Result open_plain(std::size_t stored_size, const Options& options) noexcept;
 
   /// Of the open value. After a failed open it has as much as inspect() fills in.
   [[nodiscard]] const Header& header() const noexcept;
