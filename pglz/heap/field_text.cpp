@@ -106,11 +106,12 @@ bool print_value(ConstBytes bytes, Kind kind, toast::ByteOrder order, TextWriter
       if (is_number) print_moment(signed_value(bytes, order), kind, text);
       return is_number;
     case Kind::numeric: {
-      const std::optional<toast::Numeric> number = toast::Numeric::read(bytes, order);
-      return number && number->print([&](toast::Numeric::Characters characters, unsigned count) {
+      const auto put = [&](toast::Numeric::Characters characters, unsigned count) {
         for (; count != 0; --count, characters >>= 8U) text.put(static_cast<char>(characters));
         return true;
-      });
+      };
+      toast::Numeric number;
+      return number.read(bytes, order) && number.print(put);
     }
     case Kind::uuid:
       if (bytes.size() == uuid_size) print_uuid(bytes, text);

@@ -34,6 +34,10 @@ struct Entry {
   std::uint32_t word;
 
   [[nodiscard]] Kind kind() const { return Kind{(word & ~gives_end_flag) >> field_bits}; }
+  [[nodiscard]] bool is(Kind wanted) const {
+    return (word & ~gives_end_flag & ~field_mask) == static_cast<std::uint32_t>(wanted)
+                                                         << field_bits;
+  }
   [[nodiscard]] bool gives_end() const { return (word & gives_end_flag) != 0; }
   [[nodiscard]] std::size_t field() const { return word & field_mask; }
 };

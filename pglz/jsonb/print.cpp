@@ -35,6 +35,11 @@ bool drain_to_sink(libpglz_text_buffer* buffer, std::size_t /*needed*/) {
 
 }  // namespace
 
+std::uint8_t* PrintOutput::fail(Status status, std::size_t position) {
+  failure_ = {status, 0, position};
+  return nullptr;
+}
+
 void PrintOutput::settle(const std::uint8_t* out) {
   buffer_.size = static_cast<std::size_t>(reinterpret_cast<const char*>(out) - buffer_.data);
 }
@@ -46,10 +51,7 @@ std::uint8_t* PrintOutput::reserve(std::size_t needed) {
   if (!has_room()) {
     printed_ += buffer_.size - start_;
     const bool stops = buffer_.make_room != nullptr && !buffer_.make_room(&buffer_, needed);
-    if (stops || !has_room()) {
-      failure = {stops ? Status::cancelled : Status::output_too_small};
-      return nullptr;
-    }
+    if (stops || !has_room()) return fail(stops ? Status::cancelled : Status::output_too_small);
     start_ = buffer_.size;
   }
   auto* const data = reinterpret_cast<std::uint8_t*>(buffer_.data);
@@ -68,11 +70,11 @@ std::uint8_t* PrintOutput::put_escaped(std::uint8_t* out, ConstBytes value, std:
   static_assert(text::padding <= margin);
   // So a buffer of the size that it may ask for is drained only when it is about half full.
   static_assert(text::longest_json_escape * piece_size + margin <= LIBPGLZ_TEXT_MAX_NEEDED / 2);
+  if (from > end || end > value.size()) return fail(Status::damaged_jsonb, from);
   do {
     const ConstBytes piece = value.subspan(from, std::min(end - from, piece_size));
     if (const void* const zero = std::memchr(piece.data(), 0, piece.size())) {
-      failure = damage_at(static_cast<const std::uint8_t*>(zero) - value.data());
-      return nullptr;
+      return fail(Status::damaged_jsonb, static_cast<const std::uint8_t*>(zero) - value.data());
     }
     out = make_room(out, text::longest_json_escape * piece.size());
     if (out == nullptr) return nullptr;

@@ -25,12 +25,14 @@ class PrintOutput {
   std::uint8_t* begin() { return reserve(margin); }
   /// Returns a place that is at least `size` bytes before the limit.
   std::uint8_t* make_room(std::uint8_t* out, std::size_t size = 0);
-  /// Writes any text of a string, and returns a place that isn't beyond the limit.
+  /// Writes any part of a string that lies in `value`. Returns a place that isn't beyond the limit.
   std::uint8_t* put_escaped(std::uint8_t* out, ConstBytes value, std::size_t from, std::size_t end);
+  [[gnu::cold]] std::uint8_t* fail(Status status, std::size_t position = 0);
+
   Result finish(std::uint8_t* out);
+  [[nodiscard]] Result failure() const { return failure_; }
 
   const std::uint8_t* limit = nullptr;
-  Result failure;
 
  private:
   std::uint8_t* reserve(std::size_t needed);
@@ -40,6 +42,7 @@ class PrintOutput {
   /// Where the text starts that `printed_` doesn't count yet.
   std::size_t start_;
   std::uint64_t printed_ = 0;
+  Result failure_;
 };
 
 // Each takes a little-endian value, and is defined in a file that is compiled for its vectors.

@@ -27,11 +27,12 @@ class Printer {
   [[gnu::always_inline]] static Result print(ConstBytes value, PrintOutput& output) {
     VisitStack<Visit> waiting;
     Printer printer(value, output);
-    return printer.run(waiting) ? output.finish(printer.out_) : output.failure;
+    return printer.run(waiting) ? output.finish(printer.out_) : output.failure();
   }
 
  private:
   static constexpr std::size_t width = Lanes::width;
+  static constexpr char separator[] = ", ";
   // Between two looks at the limit come at most a key and a string of one vector each, and a few
   // marks around them.
   static_assert(2 * width + 16 <= PrintOutput::margin);
@@ -58,38 +59,49 @@ class Printer {
     if (out_ == nullptr) return false;
     if (word_at(0) == scalar_header) return put_lone_scalar();
     if (!open(size_)) return false;
-    for (bool has_more = entry_ != data_;;) {
-      if (out_ > output_.limit) [[unlikely]] {
-        if (!move_to(output_.make_room(out_))) return false;
-      }
-      if (has_more) {
-        if (key_entry_ != 0 && !put_key()) return false;
+    for (;;) {
+      // Every child is followed by a separator, and closing takes back the last one.
+      while (entry_ != data_) {
+        if (!keep_room() || (key_entry_ != 0 && !put_key())) return false;
         const Entry entry{word_at(entry_)};
-        const std::size_t end = (entry.gives_end() ? data_ : at_) + entry.field();
         entry_ += word_size;
-        if (entry.kind() == Kind::container) {
+        if (entry.is(Kind::string)) [[likely]] {
+          if (!put_string(end_of(entry, at_))) return false;
+        } else if (entry.is(Kind::container)) {
           if (!waiting.push(visit())) return fail({Status::out_of_memory});
-          if (!open(end)) return false;
-          has_more = entry_ != data_;
+          if (!open(end_of(entry, at_))) return false;
           continue;
+        } else if (!put_number_or_word(entry.kind(), end_of(entry, at_))) {
+          return false;
         }
-        if (!put_scalar(entry.kind(), end)) return false;
-      } else {
-        if (at_ != end_) return fail(damage_at(at_ < end_ ? at_ : end_));
-        *out_++ = key_entry_ != 0 ? '}' : ']';
-        if (waiting.empty()) return true;
-        resume(waiting.pop());
+        put(separator);
       }
-      has_more = entry_ != data_;
-      if (has_more) put(", ");
+      out_ -= sizeof separator - 1;
+      if (at_ != end_) return fail(damage_at(at_ < end_ ? at_ : end_));
+      if (!keep_room()) return false;
+      *out_++ = key_entry_ != 0 ? '}' : ']';
+      if (waiting.empty()) return true;
+      resume(waiting.pop());
+      put(separator);
     }
+  }
+
+  [[gnu::always_inline]] bool keep_room() {
+    if (out_ <= output_.limit) [[likely]]
+      return true;
+    return move_to(output_.make_room(out_));
+  }
+
+  [[nodiscard, gnu::always_inline]] std::size_t end_of(Entry entry, std::size_t start) const {
+    return (entry.gives_end() ? data_ : start) + entry.field();
   }
 
   [[gnu::always_inline]] bool put_lone_scalar() {
     entry_ = data_ = at_ = 2 * word_size;
     if (size_ < data_) return fail(damage_at(0));
     const Entry entry{word_at(word_size)};
-    return data_ + entry.field() == size_ ? put_scalar(entry.kind(), size_) : fail_at_entry();
+    if (end_of(entry, at_) != size_) return fail_at_entry();
+    return entry.is(Kind::string) ? put_string(size_) : put_number_or_word(entry.kind(), size_);
   }
 
   /// Starts on the container that lies from `at_` to `end`, and moves `at_` to its first value.
@@ -107,6 +119,7 @@ class Printer {
     if (data_ > end) return fail(damage_at(start));
     key_entry_ = is_object ? entries : 0;
     *out_++ = is_object ? '{' : '[';
+    if (entry_ == data_) put(separator);
     return !is_object || pass_keys() || fail(damage_at(start));
   }
 
@@ -133,18 +146,22 @@ class Printer {
   [[gnu::always_inline]] bool put_key() {
     const Entry entry{word_at(key_entry_)};
     const std::size_t end = (entry.gives_end() ? data_ : key_) + (entry.word & ~gives_end_flag);
-    if (!put_string(key_, end, at_)) return false;
+    if (!put_text<true>(key_, end)) return false;
     put("\": ");
     key_entry_ += word_size;
     key_ = end;
     return true;
   }
 
-  [[gnu::always_inline]] bool put_scalar(Kind kind, std::size_t end) {
-    if (kind == Kind::string) {
-      if (!put_string(at_, end, size_)) return false;
-      *out_++ = '"';
-    } else if (kind == Kind::number) {
+  [[gnu::always_inline]] bool put_string(std::size_t end) {
+    if (!put_text<false>(at_, end)) return false;
+    *out_++ = '"';
+    at_ = end;
+    return true;
+  }
+
+  [[gnu::always_inline]] bool put_number_or_word(Kind kind, std::size_t end) {
+    if (kind == Kind::number) {
       const std::size_t start = aligned(at_);
       if (start > end || end > size_) return fail_at_entry();
       if (!move_to(put_number(value_, start, end, out_, output_))) return false;
@@ -158,38 +175,38 @@ class Printer {
     return true;
   }
 
-  /// Writes all but the closing quote. It stores a vector first and then asks whether any of the
-  /// string needed an escape, so most strings are one load and one store. A longer one must end by
-  /// `bound`.
-  [[gnu::always_inline]] bool put_string(std::size_t from, std::size_t end, std::size_t bound) {
+  /// Writes all but the closing quote. It stores a vector first and then asks whether any of it
+  /// needed an escape, so most strings are one load and one store. An `end` that is out of bounds
+  /// is never reached that way, and so only the careful way has to check it.
+  template <bool IsKey>
+  [[gnu::always_inline]] bool put_text(std::size_t from, std::size_t end) {
     *out_++ = '"';
-    const std::size_t size = end - from;
-    std::size_t clean = from < loads_end_ ? Lanes::copy_json(value_ + from, out_) : 0;
-    if (size > clean) {
-      if (end < from || end > bound) return fail(damage_at(from));
-      if (end < loads_end_ && output_.limit - out_ >= static_cast<std::ptrdiff_t>(size)) {
-        for (std::size_t copied = width; clean == copied && clean < size; copied += width) {
-          clean += Lanes::copy_json(value_ + from + copied, out_ + copied);
-        }
+    while (__builtin_expect(from < loads_end_, true)) {
+      const std::size_t clean = Lanes::copy_json(value_ + from, out_);
+      if (end - from <= clean) {
+        out_ += end - from;
+        return true;
       }
-      if (size > clean) [[unlikely]] {
-        return move_to(output_.put_escaped(out_ + clean, {value_, size_}, from + clean, end));
-      }
+      // Keys that overlapped the values could print those many times over.
+      if (clean != width || (IsKey && end > at_)) [[unlikely]]
+        break;
+      from += width;
+      out_ += width;
+      if (out_ > output_.limit) [[unlikely]]
+        break;
     }
-    out_ += size;
-    return true;
+    return move_to(output_.put_escaped(out_, {value_, IsKey ? at_ : size_}, from, end));
   }
 
   /// Like the functions of PrintOutput, it returns null after a failure.
   [[gnu::noinline]] static std::uint8_t* put_number(const std::uint8_t* value, std::size_t start,
                                                     std::size_t end, std::uint8_t* out,
                                                     PrintOutput& output) {
-    const auto number = read_number({value + start, end - start}, Order);
-    if (!number) {
-      output.failure = damage_at(start);
-      return nullptr;
+    toast::Numeric number;
+    if (!read_number({value + start, end - start}, Order, number)) {
+      return output.fail(Status::damaged_jsonb, start);
     }
-    number->print([&](toast::Numeric::Characters characters, unsigned count) {
+    number.print([&](toast::Numeric::Characters characters, unsigned count) {
       format::store(out, characters);
       out += count;
       if (out <= output.limit) [[likely]]
@@ -213,7 +230,7 @@ class Printer {
     end_ = parent.end;
   }
 
-  /// Writes the final zero too, which makes it one store.
+  /// Writes the final zero too, where that makes it one store.
   template <std::size_t Size>
   [[gnu::always_inline]] void put(const char (&marks)[Size]) {
     std::memcpy(out_, marks, Size % 2 == 0 ? Size : Size - 1);
@@ -226,7 +243,7 @@ class Printer {
   }
 
   [[gnu::always_inline]] bool fail(const Result& failure) {
-    output_.failure = failure;
+    output_.fail(failure.status, failure.position);
     return false;
   }
   [[gnu::always_inline]] bool fail_at_entry() { return fail(damage_at(entry_ - word_size)); }

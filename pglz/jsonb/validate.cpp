@@ -102,7 +102,8 @@ class Validator {
 
   bool is_sound_scalar(const Node& node) {
     if (node.type != Type::number) return is_sound_text(node);
-    return read_number(value_.subspan(node.offset, node.size), order_).has_value();
+    toast::Numeric number;
+    return read_number(value_.subspan(node.offset, node.size), order_, number);
   }
 
   /// Nodes come in the order of their offsets. Those without bytes always pass.

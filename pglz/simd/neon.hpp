@@ -3,6 +3,7 @@
 
 #include <arm_neon.h>
 
+#include <bit>
 #include <cstdint>
 #include <cstring>
 #include <xsimd/xsimd.hpp>
@@ -45,6 +46,11 @@ struct Neon {
     const uint8x16_t bits = vandq_u8(mask, vreinterpretq_u8_u64(vdupq_n_u64(0x8040201008040201)));
     // Each word gets a bit of the first 8 bytes in its low half, and of the others in its high one.
     return vaddvq_u16(vreinterpretq_u16_u8(vzip1q_u8(bits, vextq_u8(bits, bits, 8))));
+  }
+  [[gnu::always_inline]] static std::size_t bytes_before(WideBytes mask) {
+    const uint8x8_t nibbles = vshrn_n_u16(vreinterpretq_u16_u8(mask), 4);
+    return static_cast<unsigned>(std::countr_zero(vget_lane_u64(vreinterpret_u64_u8(nibbles), 0))) /
+           4;
   }
   [[gnu::always_inline]] static Bytes narrow(WideBytes bytes, std::size_t /*part*/) {
     return bytes;

@@ -58,7 +58,11 @@ struct Sse {
   [[gnu::always_inline]] static std::uint32_t byte_bits(WideBytes mask) {
     return static_cast<std::uint32_t>(_mm_movemask_epi8(mask));
   }
-  /// One of the 16 bytes that a wide vector consists of.
+  /// How many bytes of such a result are 0 before the first that isn't, if any.
+  [[gnu::always_inline]] static std::size_t bytes_before(WideBytes mask) {
+    return static_cast<unsigned>(__builtin_ctz(byte_bits(mask) | 1U << WideBytes::size));
+  }
+  /// A wide vector consists of one or two parts of 16 bytes.
   [[gnu::always_inline]] static Bytes narrow(WideBytes bytes, std::size_t /*part*/) {
     return bytes;
   }
@@ -128,6 +132,9 @@ struct Avx2 : Sse<xsimd::sse4_1> {
   }
   [[gnu::always_inline]] static std::uint32_t byte_bits(WideBytes mask) {
     return static_cast<std::uint32_t>(_mm256_movemask_epi8(mask));
+  }
+  [[gnu::always_inline]] static std::size_t bytes_before(WideBytes mask) {
+    return _tzcnt_u32(byte_bits(mask));
   }
   [[gnu::always_inline]] static Bytes narrow(WideBytes bytes, std::size_t part) {
     return part == 0 ? _mm256_castsi256_si128(bytes) : _mm256_extracti128_si256(bytes, 1);

@@ -16,12 +16,12 @@ inline constexpr std::uint8_t first_of_3 = 0xe0;
 inline constexpr std::uint8_t first_of_4 = 0xf0;
 inline constexpr std::uint8_t first_of_none = 0xf8;
 
-[[gnu::always_inline]] constexpr bool continues(std::uint8_t byte) {
+constexpr bool continues(std::uint8_t byte) {
   return byte >= first_continuation && byte < first_of_2;
 }
 
 /// A byte of the text matches `wanted` if it equals that once these bits are set in it.
-[[gnu::always_inline]] constexpr std::uint8_t case_bit(std::uint8_t wanted, bool fold_ascii) {
+constexpr std::uint8_t case_bit(std::uint8_t wanted, bool fold_ascii) {
   return fold_ascii && wanted >= 'a' && wanted <= 'z' ? 'a' - 'A' : 0;
 }
 
@@ -36,5 +36,14 @@ inline constexpr NibbleTable copy_letters = {0,   0,   0,   0,   0,   0,   0, 0,
 
 inline constexpr NibbleTable hex_digits = {'0', '1', '2', '3', '4', '5', '6', '7',
                                            '8', '9', 'a', 'b', 'c', 'd', 'e', 'f'};
+
+/// The constants with which a vector is tested for what JSON escapes. They are defined out of the
+/// compiler's sight, because gcc would build them anew for each string, which doubles its cost.
+struct alignas(32) JsonTest {
+  std::uint8_t flipped[32];
+  std::uint8_t bound[32];
+  std::uint8_t backslash[32];
+};
+extern const JsonTest json_test [[gnu::visibility("hidden")]];
 
 }  // namespace pglz::text

@@ -95,6 +95,17 @@ std::uint8_t* escape_csv(ConstBytes text, std::uint8_t* out, std::uint8_t quote,
 }  // namespace
 }  // namespace plain
 
+constinit const JsonTest json_test = [] {
+  // Swapping the quote with the space puts it right after the control characters. Flipping the top
+  // bit too makes a signed comparison do for an unsigned one.
+  constexpr std::uint8_t top_bit = 0x80;
+  JsonTest test{};
+  std::ranges::fill(test.flipped, ('"' ^ ' ') | top_bit);
+  std::ranges::fill(test.bound, (' ' + 1) | top_bit);
+  std::ranges::fill(test.backslash, '\\');
+  return test;
+}();
+
 constinit const Routines plain_routines = {
     plain::ascii_size,  plain::skip_utf8,   plain::find,       plain::find_any,
     plain::escape_json, plain::escape_copy, plain::escape_csv, plain::hex};

@@ -2,10 +2,11 @@
 // the others.
 #pragma once
 
-#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <xsimd/xsimd.hpp>
+
+#include "text/characters.hpp"
 
 namespace pglz::text {
 
@@ -41,20 +42,15 @@ struct Vectors : Isa {
 
   /// The mask of control characters, quotes and backslashes.
   [[gnu::always_inline]] static Vector needs_json_escape(Vector bytes) {
-    // Swapping the quote with the space puts it right after the control characters. Flipping the
-    // top bit too makes a signed comparison do for an unsigned one.
-    constexpr std::uint8_t top_bit = 0x80;
-    const Vector swapped = bytes ^ each(('"' ^ ' ') | top_bit);
-    return Isa::less_signed(swapped, each((' ' + 1) | top_bit)) | is(bytes, '\\');
+    return Isa::less_signed(bytes ^ load(json_test.flipped), load(json_test.bound)) |
+           Isa::equal_bytes(bytes, load(json_test.backslash));
   }
 
   /// Copies a vector, and returns how many bytes at its start need no escape in JSON.
   [[gnu::always_inline]] static std::size_t copy_json(const std::uint8_t* from, std::uint8_t* to) {
     const Vector bytes = load(from);
     bytes.store_unaligned(to);
-    const std::uint32_t bits = Isa::byte_bits(needs_json_escape(bytes));
-    if constexpr (width < 32) return static_cast<unsigned>(__builtin_ctz(bits | 1U << width % 32));
-    return static_cast<unsigned>(std::countr_zero(bits));
+    return Isa::bytes_before(needs_json_escape(bytes));
   }
 };
 

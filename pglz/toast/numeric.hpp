@@ -14,7 +14,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <optional>
 
 #include "toast/layout.hpp"
 
@@ -25,36 +24,35 @@ class Numeric {
   /// Up to four characters of the text, with the first in the lowest byte.
   using Characters = std::uint32_t;
 
-  /// Takes the value of a datum, without its header. Nothing if its size or a digit is impossible.
-  [[gnu::always_inline]] static std::optional<Numeric> read(ConstBytes value, ByteOrder order) {
-    if (value.empty() || value.size() % half_word_size != 0) return {};
+  /// Takes the value of a datum, without its header. False if its size or a digit is impossible.
+  /// Call it once.
+  [[nodiscard, gnu::always_inline]] bool read(ConstBytes value, ByteOrder order) {
+    if (value.empty() || value.size() % half_word_size != 0) return false;
     const unsigned header = load_as<std::uint16_t>(value.data(), order);
     const unsigned form = header & form_mask;
-    Numeric number;
-    number.order_ = order;
+    order_ = order;
     if (form == short_form) [[likely]] {
-      number.negative_ = (header & short_sign) != 0;
-      number.scale_ = header >> short_weight_bits & short_scale_mask;
-      number.weight_ = static_cast<int>(header % short_weight_sign) -
-                       static_cast<int>(header & short_weight_sign);
-      number.digits_ = value.subspan(half_word_size);
+      negative_ = (header & short_sign) != 0;
+      scale_ = header >> short_weight_bits & short_scale_mask;
+      weight_ = static_cast<int>(header % short_weight_sign) -
+                static_cast<int>(header & short_weight_sign);
+      digits_ = value.subspan(half_word_size);
     } else if (form == special_form) {
       // Old servers left other bits set in a NaN.
-      number.special_ = header == positive_infinity   ? "Infinity"
-                        : header == negative_infinity ? "-Infinity"
-                                                      : "NaN";
+      special_ = header == positive_infinity   ? "Infinity"
+                 : header == negative_infinity ? "-Infinity"
+                                               : "NaN";
     } else {
-      if (value.size() < 2 * half_word_size) return {};
-      number.negative_ = form == long_negative_form;
-      number.scale_ = header & ~form_mask;
-      number.weight_ =
-          static_cast<std::int16_t>(load_as<std::uint16_t>(&value[half_word_size], order));
-      number.digits_ = value.subspan(2 * half_word_size);
+      if (value.size() < 2 * half_word_size) return false;
+      negative_ = form == long_negative_form;
+      scale_ = header & ~form_mask;
+      weight_ = static_cast<std::int16_t>(load_as<std::uint16_t>(&value[half_word_size], order));
+      digits_ = value.subspan(2 * half_word_size);
     }
-    for (std::size_t at = 0; at < number.digits_.size(); at += half_word_size) {
-      if (load_as<std::uint16_t>(&number.digits_[at], order) >= base) return {};
+    for (std::size_t at = 0; at < digits_.size(); at += half_word_size) {
+      if (load_as<std::uint16_t>(&digits_[at], order) >= base) return false;
     }
-    return number;
+    return true;
   }
 
   /// Whether it prints as JSON allows: it is finite, and has no leading zeros.
