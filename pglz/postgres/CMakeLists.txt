@@ -15,9 +15,16 @@ add_library(pglz_extension MODULE characters.c chunk_scan.c contents.c guard.c j
   module.c value.c verdict.c)
 target_sources(pglz_extension PRIVATE functions/compress.c functions/inspect.c functions/row.c
   functions/slice.c functions/stored_form.c functions/verify.c)
-foreach(name allowlist cache cached_value copy deferred expressions hooks jsonb_reads large_values
-    plan_walk rows settings site text_reads)
+foreach(name allowlist cache cached_value dispatch expressions hooks large_values plan_walk settings
+    site special_steps steps whole)
   target_sources(pglz_extension PRIVATE accelerate/${name}.c)
+endforeach()
+foreach(name case_folding haystack json_rows json_writer jsonb_contains jsonb_lookup jsonb_paths
+    jsonb_reads like_pattern printing search text_reads)
+  target_sources(pglz_extension PRIVATE reads/${name}.c)
+endforeach()
+foreach(name client_rows copy copy_rows relay row_writer stored_rows wire)
+  target_sources(pglz_extension PRIVATE output/${name}.c)
 endforeach()
 target_sources(pglz_extension PRIVATE functions/advise.c functions/check.c functions/chunk_search.c
   functions/compression.c functions/findings.c functions/heap_page.c

@@ -1,16 +1,14 @@
-/* The server hops from each character to the next, which is a chain of dependent loads. Here whole
- * strides of bytes are counted in loops that compilers vectorise, wherever that is sure to land
- * where the hops would: in ASCII, and in UTF-8 whose characters have the lengths that they
- * announce.
- */
+/* The server hops from each character to the next, which is a chain of dependent loads. The library
+ * counts with vectors, wherever that is sure to land where the hops would: in ASCII, and in UTF-8
+ * whose characters have the lengths that they announce. */
 #include "characters.h"
 
 #include <lib/stringinfo.h>
 #include <mb/pg_wchar.h>
 
+#include "pglz/libpglz_text.h"
+
 enum {
-  /* Its count fits a byte, and so does each lane of a vector. */
-  STRIDE = 128,
   MAX_UTF8_SIZE = 4,
   /* Fewer bytes than this aren't worth a call of the decoder. */
   MIN_VIEW = 64,
@@ -18,37 +16,13 @@ enum {
   MAX_VIEW = 1024 * 1024
 };
 
-/* The least first byte of a UTF-8 character of two, three and four bytes, and of none. */
-enum { FIRST_OF_2 = 0xc0, FIRST_OF_3 = 0xe0, FIRST_OF_4 = 0xf0, FIRST_OF_NONE = 0xf8 };
-
 bool is_multibyte(void) {
   return pg_database_encoding_max_length() > 1;
 }
 
-static uint8 continues(uint8 byte) {
-  return (int8)byte < (int8)FIRST_OF_2;
-}
-
-static bool is_ascii_stride(const uint8* bytes) {
-  uint8 highest = 0;
-  /* Subtracting 1 moves zero out of the range too. */
-  for (size_t i = 0; i < STRIDE; ++i) highest = Max(highest, (uint8)(bytes[i] - 1));
-  return highest < INT8_MAX;
-}
-
-/* How many characters start in the stride, which begins with one; 0 if any has the wrong length.
- * It reads three bytes beyond the stride. */
-static size_t count_utf8_stride(const uint8* bytes) {
-  uint8 wrong = continues(bytes[0]) | (continues(bytes[1]) ^ (bytes[0] >= FIRST_OF_2)) |
-                (continues(bytes[2]) ^ (bytes[1] >= FIRST_OF_2 || bytes[0] >= FIRST_OF_3));
-  uint8 continuations = 0;
-  for (size_t i = 0; i < STRIDE; ++i) {
-    const uint8 announced =
-        (bytes[i + 2] >= FIRST_OF_2) | (bytes[i + 1] >= FIRST_OF_3) | (bytes[i] >= FIRST_OF_4);
-    wrong |= (announced ^ continues(bytes[i + 3])) | ((uint8)(bytes[i] - 1) >= FIRST_OF_NONE - 1);
-    continuations += continues(bytes[i]);
-  }
-  return wrong ? 0 : STRIDE - continuations;
+/* Whether it is a later byte of a UTF-8 character. */
+static bool continues(uint8 byte) {
+  return (byte & 0xc0) == 0x80;
 }
 
 /* Passes up to `count` of the characters that start in `bytes`, and adds them to the cursor's
@@ -57,28 +31,22 @@ static size_t pass_characters(TextCursor* cursor, const uint8* bytes, size_t siz
   const int encoding = GetDatabaseEncoding();
   size_t left = count;
   size_t at = 0;
-  bool met_zero = false;
   while (left > 0 && at < size) {
-    if (left >= STRIDE && size - at >= STRIDE + MAX_UTF8_SIZE) {
-      if (is_ascii_stride(bytes + at)) {
-        left -= STRIDE;
-        at += STRIDE;
-        continue;
-      }
-      const size_t found = encoding == PG_UTF8 ? count_utf8_stride(bytes + at) : 0;
-      if (found != 0) {
-        const size_t checked = at + STRIDE + MAX_UTF8_SIZE - 1;
-        for (at += STRIDE; at < checked && continues(bytes[at]);) ++at;
-        left -= found;
-        continue;
-      }
+    size_t passed = 0;
+    if (encoding == PG_UTF8) {
+      passed = left;
+      at += libpglz_text_skip_utf8(bytes + at, size - at, &passed);
+    } else if (!IS_HIGHBIT_SET(bytes[at])) {
+      passed = libpglz_text_ascii_size(bytes + at, Min(size - at, left));
+      at += passed;
     }
-    for (const size_t stop = Min(size, at + STRIDE); left > 0 && at < stop; --left) {
-      met_zero |= bytes[at] == 0;
-      at += IS_HIGHBIT_SET(bytes[at]) ? pg_encoding_mblen(encoding, (const char*)bytes + at) : 1;
+    if (passed == 0) {
+      cursor->met_oddity |= bytes[at] == 0;
+      at += pg_encoding_mblen(encoding, (const char*)bytes + at);
+      passed = 1;
     }
+    left -= passed;
   }
-  cursor->met_oddity |= met_zero;
   cursor->characters_passed += count - left;
   return at;
 }

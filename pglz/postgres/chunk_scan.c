@@ -12,13 +12,32 @@
 /* The columns of a TOAST table. Its index has the first two. */
 enum { CHUNK_ID = 1, CHUNK_SEQ = 2, CHUNK_DATA = 3 };
 
+size_t chunk_count_for(size_t stored_size) {
+  return (stored_size + TOAST_MAX_CHUNK_SIZE - 1) / TOAST_MAX_CHUNK_SIZE;
+}
+
 size_t chunk_count(const libpglz_toast_header* header) {
-  if (header->form != LIBPGLZ_FORM_EXTERNAL) return 0;
-  return (header->stored_size + TOAST_MAX_CHUNK_SIZE - 1) / TOAST_MAX_CHUNK_SIZE;
+  return header->form == LIBPGLZ_FORM_EXTERNAL ? chunk_count_for(header->stored_size) : 0;
 }
 
 bool has_toast_table(const libpglz_toast_header* pointer) {
   return get_rel_relkind(pointer->table_id) == RELKIND_TOASTVALUE;
+}
+
+static struct varlena* fetch_by_server(Relation table, const libpglz_toast_header* pointer,
+                                       size_t offset, size_t size) {
+  struct varlena* bytes = palloc(VARHDRSZ + size);
+  SET_VARSIZE(bytes, VARHDRSZ + size);
+  table_relation_fetch_toast_slice(table, pointer->value_id, (int32)pointer->stored_size,
+                                   (int32)offset, (int32)size, bytes);
+  return bytes;
+}
+
+struct varlena* fetch_stored_start(const libpglz_toast_header* pointer, size_t size) {
+  Relation table = table_open(pointer->table_id, AccessShareLock);
+  struct varlena* bytes = fetch_by_server(table, pointer, 0, size);
+  table_close(table, AccessShareLock);
+  return bytes;
 }
 
 /* Another access method cuts its chunks in its own way, so its bytes are cut again. */
@@ -26,10 +45,7 @@ static size_t fetch_through_method(Relation table, const libpglz_toast_header* p
                                    size_t first, size_t count, libpglz_toast_chunk_sink* sink) {
   const size_t offset = first * TOAST_MAX_CHUNK_SIZE;
   const size_t size = Min(count * TOAST_MAX_CHUNK_SIZE, pointer->stored_size - offset);
-  struct varlena* bytes = palloc(VARHDRSZ + size);
-  SET_VARSIZE(bytes, VARHDRSZ + size);
-  table_relation_fetch_toast_slice(table, pointer->value_id, (int32)pointer->stored_size,
-                                   (int32)offset, (int32)size, bytes);
+  struct varlena* bytes = fetch_by_server(table, pointer, offset, size);
   for (size_t at = 0; at < size; at += TOAST_MAX_CHUNK_SIZE) {
     libpglz_toast_deliver(sink, first++, VARDATA(bytes) + at, Min(TOAST_MAX_CHUNK_SIZE, size - at));
   }

@@ -14,6 +14,11 @@
 size_t fetch_chunk_run(const libpglz_toast_header* pointer, size_t first, size_t count,
                        libpglz_toast_chunk_sink* sink);
 
+/* The first stored bytes, as the server fetches them and with its errors. */
+struct varlena* fetch_stored_start(const libpglz_toast_header* pointer, size_t size);
+
+size_t chunk_count_for(size_t stored_size);
+
 /* How many chunks a value has: none unless it is external. */
 size_t chunk_count(const libpglz_toast_header* header);
 

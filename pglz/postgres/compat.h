@@ -11,6 +11,7 @@
 #include <access/nbtree.h>
 #include <access/toast_internals.h>
 #include <catalog/pg_namespace.h>
+#include <commands/copy.h>
 #include <executor/execExpr.h>
 #include <executor/spi.h>
 #include <fmgr.h>
@@ -26,6 +27,10 @@
 #endif
 #if PG_VERSION_NUM >= 180000
 #include <storage/aio_subsys.h>
+#endif
+
+#if PG_VERSION_NUM < 180000
+extern bool ignore_checksum_failure;
 #endif
 
 /* The snapshot for reading chunks. It may lie in `room`. */
@@ -72,6 +77,47 @@ static inline bool compat_is_function_step(ExprEvalOp operation) {
   return operation == EEOP_FUNCEXPR || operation == EEOP_FUNCEXPR_STRICT;
 }
 
+static inline bool compat_is_json_expression_step(ExprEvalOp operation) {
+#if PG_VERSION_NUM >= 170000
+  return operation == EEOP_JSONEXPR_PATH;
+#else
+  (void)operation;
+  return false;
+#endif
+}
+
+/* Where such a step finds its document and its path. Null unless the path is a constant. */
+static inline NullableDatum* compat_json_expression_inputs(const ExprEvalStep* step,
+                                                           const Datum** path) {
+#if PG_VERSION_NUM >= 170000
+  JsonExprState* state = step->d.jsonexpr.jsestate;
+  *path = &state->pathspec.value;
+  return IsA(state->jsexpr->path_spec, Const) ? &state->formatted_expr : NULL;
+#else
+  (void)step;
+  *path = NULL;
+  return NULL;
+#endif
+}
+
+typedef enum CompatCopyFormat {
+  COMPAT_COPY_TEXT,
+  COMPAT_COPY_CSV,
+  COMPAT_COPY_BINARY,
+  COMPAT_COPY_OTHER
+} CompatCopyFormat;
+
+static inline CompatCopyFormat compat_copy_format(const CopyFormatOptions* options) {
+#if PG_VERSION_NUM >= 190000
+  if (options->format == COPY_FORMAT_BINARY) return COMPAT_COPY_BINARY;
+  if (options->format == COPY_FORMAT_CSV) return COMPAT_COPY_CSV;
+  return options->format == COPY_FORMAT_TEXT ? COMPAT_COPY_TEXT : COMPAT_COPY_OTHER;
+#else
+  if (options->binary) return COMPAT_COPY_BINARY;
+  return options->csv_mode ? COMPAT_COPY_CSV : COMPAT_COPY_TEXT;
+#endif
+}
+
 /* The expressions that a hash join, or its hash node, hashes. */
 static inline List* compat_hash_keys(const PlanState* node) {
 #if PG_VERSION_NUM >= 180000
@@ -93,7 +139,7 @@ static inline ExprState* compat_grouping_hash(const TupleHashTableData* table) {
 #endif
 }
 
-/* The next two read the first fields of structs that no header declares. They are the same in every
+/* The next three read the first fields of structs that no header declares. They are the same in every
  * supported version: check them for a new one. */
 
 /* FunctionScanPerFuncState, of nodeFunctionscan.c, starts with the function's SetExprState. */
@@ -109,6 +155,11 @@ static inline const Datum* compat_jsonb_subscripts(const SubscriptingRefState* s
     Datum* subscripts;
   } Workspace;
   return ((const Workspace*)state->workspace)->subscripts;
+}
+
+/* The text so far, with which the JsonAggState of json.c starts. */
+static inline StringInfo compat_aggregated_json(Datum state) {
+  return *(StringInfo*)DatumGetPointer(state);
 }
 
 static inline RangeType* compat_serialize_range(TypeCacheEntry* type, RangeBound* lower,

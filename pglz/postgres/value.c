@@ -133,26 +133,29 @@ bool is_chunk_status(libpglz_status status) {
 
 bool value_note_failure(StoredValue* value, const libpglz_result* result) {
   if (value->caught != NULL) ReThrowError(value->caught);
-  if (result->status == LIBPGLZ_OUT_OF_MEMORY) {
-    ereport(ERROR, errcode(ERRCODE_OUT_OF_MEMORY), errmsg("out of memory"));
-  }
+  if (result->status == LIBPGLZ_OUT_OF_MEMORY) raise_failure(*result, NULL);
   value->failure = *result;
   return false;
 }
 
+void raise_failure(libpglz_result failure, const libpglz_toast_header* header) {
+  if (failure.status == LIBPGLZ_OUT_OF_MEMORY) {
+    ereport(ERROR, errcode(ERRCODE_OUT_OF_MEMORY), errmsg("out of memory"));
+  }
+  const bool external = header != NULL && header->form == LIBPGLZ_FORM_EXTERNAL;
+  const char* table = external ? get_rel_name(header->table_id) : NULL;
+  ereport(
+      ERROR,
+      errcode(failure.status == LIBPGLZ_UNSUPPORTED ? ERRCODE_FEATURE_NOT_SUPPORTED
+                                                    : ERRCODE_DATA_CORRUPTED),
+      errmsg("could not read stored value at %s %zu: %s",
+             is_chunk_status(failure.status) ? "chunk" : "byte", failure.position,
+             libpglz_describe(failure.status)),
+      table == NULL ? 0 : errdetail("It is TOAST value %u in %s.", (Oid)header->value_id, table));
+}
+
 void value_raise(const StoredValue* value) {
-  const libpglz_result failure = value->failure;
-  const bool external = value->header.form == LIBPGLZ_FORM_EXTERNAL;
-  const char* table = external ? get_rel_name(value->header.table_id) : NULL;
-  ereport(ERROR,
-          errcode(failure.status == LIBPGLZ_UNSUPPORTED ? ERRCODE_FEATURE_NOT_SUPPORTED
-                                                        : ERRCODE_DATA_CORRUPTED),
-          errmsg("could not read stored value at %s %zu: %s",
-                 is_chunk_status(failure.status) ? "chunk" : "byte", failure.position,
-                 libpglz_describe(failure.status)),
-          table == NULL
-              ? 0
-              : errdetail("It is TOAST value %u in %s.", (Oid)value->header.value_id, table));
+  raise_failure(value->failure, &value->header);
 }
 
 const char* value_view(StoredValue* value, size_t offset, size_t wanted, size_t* size) {

@@ -69,6 +69,10 @@ static inline bool value_ok(StoredValue* value, libpglz_result result) {
          value_note_failure(value, &result);
 }
 
+/* `header` is the value's, or null. */
+__attribute__((noreturn)) void raise_failure(libpglz_result failure,
+                                             const libpglz_toast_header* header);
+
 /* Raises an error for `value->failure`. */
 __attribute__((noreturn)) void value_raise(const StoredValue* value);
 

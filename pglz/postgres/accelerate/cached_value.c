@@ -1,65 +1,73 @@
 /* There are three ways to get at part of a value: decode all of it, extend its prefix, or seek. A
  * seek is the cheapest for one short read that lies far in, but leaves nothing for the next read. A
- * prefix costs a little for each step. The rows of a query are read alike, so each choice goes by
+ * prefix costs a fetch for each step. The rows of a query are read alike, so each choice goes by
  * what became of the value that the entry held before. */
 #include "accelerate/cached_value.h"
 
-#include <access/detoast.h>
 #include <utils/memutils.h>
 
 enum {
   /* Over a shorter distance, a seek saves less than it costs. */
   MIN_SEEK_DISTANCE = 64 * 1024,
   /* A prefix up to this size stays in the CPU's cache, so keeping it costs nothing. */
-  CHEAP_PREFIX_SIZE = 512 * 1024
+  CHEAP_PREFIX_SIZE = 512 * 1024,
+  /* To decode this much in vain costs about as much as the fetches that a right guess saves. */
+  MAX_GUESSED_PREFIX = 16 * 1024
 };
 
-CachedValue* cached_create(MemoryContext parent, Counters* counters) {
-  MemoryContext memory = AllocSetContextCreate(parent, "pglz cached value", ALLOCSET_DEFAULT_SIZES);
+CachedValue* cached_create(void) {
+  MemoryContext memory =
+      AllocSetContextCreate(CurrentMemoryContext, "pglz cached value", ALLOCSET_DEFAULT_SIZES);
   MemoryContext callers = MemoryContextSwitchTo(memory);
   CachedValue* entry = palloc0(sizeof *entry);
   entry->memory = memory;
-  entry->counters = counters;
   entry->value = value_create();
   MemoryContextSwitchTo(callers);
   return entry;
 }
 
-void cached_destroy(CachedValue* entry) {
-  MemoryContextDelete(entry->memory);
-}
-
 /* A pointer's value can't change while a snapshot sees it, so equal bytes mean an equal value. */
 bool cached_holds(const CachedValue* entry, Datum datum) {
-  const char* bytes = DatumGetPointer(datum);
-  return entry->stored_size == VARSIZE_ANY(bytes) &&
-         memcmp(entry->stored, bytes, entry->stored_size) == 0;
+  return entry->key_size == VARSIZE_ANY(header_of(datum)) &&
+         memcmp(entry->key, header_of(datum), entry->key_size) == 0;
 }
 
-void cached_fill(CachedValue* entry, Datum datum, bool has_several_readers) {
-  entry->expects_more_reads = has_several_readers && entry->read_count != 1;
-  entry->expects_whole = entry->needed_size > nearly_all(&entry->header);
+/* A plain datum has nothing worth finding again, and one that the cache can't keep isn't found. */
+static void store_key(CachedValue* entry, Datum datum) {
+  const size_t size = VARSIZE_ANY(header_of(datum));
+  entry->stored = header_of(datum);
+  entry->key_size = 0;
+  if (!is_toasted(datum) || size > cache_limit()) return;
+  if (size > entry->key_capacity) {
+    if (entry->key != NULL) pfree(entry->key);
+    entry->key = MemoryContextAlloc(entry->memory, size);
+    entry->key_capacity = size;
+  }
+  entry->stored = memcpy(entry->key, header_of(datum), size);
+  entry->key_size = size;
+}
+
+void cached_fill(CachedValue* entry, Datum datum, bool follows_own, bool has_several_readers) {
+  entry->expects_more_reads = has_several_readers && (!follows_own || entry->read_count != 1);
+  entry->expected_size = follows_own ? entry->needed_size : 0;
+  entry->expects_whole = entry->expected_size > nearly_all(&entry->header);
   if (entry->servers_copy != NULL) pfree(entry->servers_copy);
   entry->whole = entry->servers_copy = NULL;
   entry->root.type = LIBPGLZ_JSONB_ABSENT;
   entry->read_count = 1;
-  entry->stored_size = entry->needed_size = entry->decoded_size = 0;
-  entry->counted_size = entry->counted_chunks = 0;
+  entry->needed_size = entry->decoded_size = entry->counted_size = entry->counted_chunks = 0;
 
-  const size_t size = VARSIZE_ANY(DatumGetPointer(datum));
-  if (size > entry->stored_capacity) {
-    if (entry->stored != NULL) pfree(entry->stored);
-    entry->stored = MemoryContextAlloc(entry->memory, size);
-    entry->stored_capacity = size;
-  }
-  memcpy(entry->stored, DatumGetPointer(datum), size);
-  entry->stored_size = size;
+  store_key(entry, datum);
   entry->is_open = value_open(entry->value, PointerGetDatum(entry->stored));
   entry->header = entry->value->header;
-
-  ++entry->counters->values_decoded;
-  entry->counters->bytes_skipped += entry->header.raw_size;
-  entry->counters->chunks_skipped += chunk_count(&entry->header);
+  if (!is_toasted(datum)) {
+    entry->whole = entry->stored;
+    entry->counted_size = entry->header.raw_size;
+    return;
+  }
+  ++counters.values_decoded;
+  counters.bytes_skipped += entry->header.raw_size;
+  counters.chunks_skipped += chunk_count(&entry->header);
 }
 
 static void let_server_decode(CachedValue* entry) {
@@ -99,6 +107,37 @@ bool cached_fits(const CachedValue* entry) {
   return entry->header.raw_size + entry->header.stored_size < cache_limit();
 }
 
+bool cached_contains(const CachedValue* entry, Datum pointer) {
+  return entry->whole != NULL && entry->whole != entry->stored &&
+         (uintptr_t)pointer - (uintptr_t)entry->whole < VARSIZE(entry->whole);
+}
+
+/* Each time a prefix grows it is copied, so a long one would take more memory than the whole. */
+static bool is_best_decoded_whole(const CachedValue* entry, size_t end) {
+  return end > nearly_all(&entry->header) ||
+         (end > CHEAP_PREFIX_SIZE && end > cache_limit() / 3 && !cached_fits(entry));
+}
+
+bool cached_prefix(CachedValue* entry, size_t wanted, const char** bytes, size_t* size) {
+  if (entry->whole == NULL && !is_best_decoded_whole(entry, wanted)) {
+    const void* start = NULL;
+    const libpglz_result prefix = libpglz_toast_reader_prefix(entry->value->reader, wanted, &start);
+    *bytes = start;
+    *size = prefix.size;
+    return value_ok(entry->value, prefix);
+  }
+  if (!decode_whole(entry)) return false;
+  *bytes = VARDATA_ANY(entry->whole);
+  *size = VARSIZE_ANY_EXHDR(entry->whole);
+  return entry->is_open;
+}
+
+bool cached_keep_prefix(CachedValue* entry, size_t wanted) {
+  const char* bytes = NULL;
+  size_t size = 0;
+  return cached_prefix(entry, wanted, &bytes, &size);
+}
+
 bool cached_prepare_walk(CachedValue* entry, size_t end) {
   const libpglz_toast_header* header = &entry->header;
   entry->needed_size = Max(entry->needed_size, end);
@@ -111,10 +150,15 @@ bool cached_prepare_walk(CachedValue* entry, size_t end) {
   return entry->is_open;
 }
 
-bool cached_prepare_lookup(CachedValue* entry) {
-  const bool goes_whole = entry->expects_whole && entry->header.raw_size <= CHEAP_PREFIX_SIZE &&
-                          entry->header.method != LIBPGLZ_METHOD_NONE;
-  return (!goes_whole || decode_whole(entry)) && entry->is_open;
+bool cached_prepare_search(CachedValue* entry) {
+  if (!may_skip_checks()) return decode_whole(entry) && entry->is_open;
+  if (!entry->is_open || entry->header.method == LIBPGLZ_METHOD_NONE) return entry->is_open;
+  const size_t raw_size = entry->header.raw_size;
+  if (entry->expects_whole && raw_size <= CHEAP_PREFIX_SIZE) {
+    return cached_keep_prefix(entry, raw_size);
+  }
+  return entry->expected_size == 0 ||
+         cached_keep_prefix(entry, Min(entry->expected_size, (size_t)MAX_GUESSED_PREFIX));
 }
 
 static size_t prefix_size(const CachedValue* entry) {
@@ -136,9 +180,7 @@ bool cached_prepare_slice(CachedValue* entry, size_t offset, size_t size) {
     entry->decoded_size += size;
     return true;
   }
-  const void* unused = NULL;
-  return value_ok(entry->value,
-                  libpglz_toast_reader_prefix(entry->value->reader, offset + size, &unused));
+  return cached_keep_prefix(entry, offset + size);
 }
 
 void cached_update_counters(CachedValue* entry) {
@@ -147,12 +189,12 @@ void cached_update_counters(CachedValue* entry) {
   const size_t decoded =
       entry->whole != NULL ? header->raw_size : Max(entry->decoded_size, prefix_size(entry));
   const size_t bytes = Max(Min(decoded, header->raw_size), entry->counted_size);
-  entry->counters->bytes_decoded += bytes - entry->counted_size;
-  entry->counters->bytes_skipped -= bytes - entry->counted_size;
+  counters.bytes_decoded += bytes - entry->counted_size;
+  counters.bytes_skipped -= bytes - entry->counted_size;
   entry->counted_size = bytes;
 
   const size_t chunks = Min(entry->value->chunks_fetched, chunk_count(header));
-  entry->counters->chunks_fetched += chunks - entry->counted_chunks;
-  entry->counters->chunks_skipped -= chunks - entry->counted_chunks;
+  counters.chunks_fetched += chunks - entry->counted_chunks;
+  counters.chunks_skipped -= chunks - entry->counted_chunks;
   entry->counted_chunks = chunks;
 }

@@ -7,12 +7,12 @@
 #include <tcop/pquery.h>
 #include <tcop/utility.h>
 
-#include "accelerate/copy.h"
-#include "accelerate/deferred.h"
 #include "accelerate/large_values.h"
 #include "accelerate/plan_walk.h"
-#include "accelerate/rows.h"
 #include "accelerate/settings.h"
+#include "output/client_rows.h"
+#include "output/copy.h"
+#include "output/stored_rows.h"
 
 static ExecutorStart_hook_type next_start;
 static ExecutorRun_hook_type next_run;
@@ -22,8 +22,8 @@ static ProcessUtility_hook_type next_utility;
 typedef struct AcceleratedQuery {
   /* The executor has no field for a module. So this is found among its memory's callbacks. */
   MemoryContextCallback tag;
-  ValueCache cache;
-  RowDecoder* output;
+  CacheUser user;
+  ClientRows output;
 } AcceleratedQuery;
 
 static void tag_callback(void* unused) {
@@ -40,10 +40,7 @@ static AcceleratedQuery* attach(EState* state) {
   AcceleratedQuery* query = MemoryContextAllocZero(state->es_query_cxt, sizeof *query);
   query->tag = (MemoryContextCallback){.func = tag_callback, .arg = query};
   MemoryContextRegisterResetCallback(state->es_query_cxt, &query->tag);
-  query->cache.memory = state->es_query_cxt;
-  query->cache.tables = state->es_relations;
-  query->cache.table_count = (int)state->es_range_table_size;
-  query->cache.range_table = state->es_range_table;
+  query->user = cache_new_user();
   return query;
 }
 
@@ -72,22 +69,19 @@ static void on_start(QueryDesc* query, int flags) {
     next_start(query, flags);
   }
   if (!wanted) return;
-  ValueCache* cache = &attach(query->estate)->cache;
-  accelerate_plan(query, cache, uses_jit);
-  if (cache->reader_count == 1 && outputs_stored_values(statement)) ++cache->reader_count;
+  CacheUser* user = &attach(query->estate)->user;
+  accelerate_plan(query, user, uses_jit);
+  if (user->reader_count == 1 && outputs_stored_values(statement)) ++user->reader_count;
 }
 
-/* Other receivers keep their rows, which must then stay as they are stored. */
-static bool sends_rows_out(const DestReceiver* receiver) {
-  return receiver->mydest == DestRemote || receiver->mydest == DestRemoteExecute ||
-         receiver->mydest == DestCopyOut;
-}
-
-/* Those of a function may be values that a view or a policy has passed to it. */
-static bool has_function_arguments(const QueryDesc* query) {
-  return query->params != NULL && query->params->numParams > 0 &&
-         (ActivePortal == NULL || ActivePortal->portalParams != query->params ||
-          query->dest->mydest == DestSPI);
+static DestReceiver* receiver_for(const QueryDesc* query, AcceleratedQuery* accelerated) {
+  if (!is_servers_sender(query->dest)) return copy_receiver(query, &accelerated->user);
+  if (ActivePortal == NULL || ActivePortal->queryDesc != query ||
+      !has_varlena_column(query->tupDesc)) {
+    return query->dest;
+  }
+  return client_rows_receiver(&accelerated->output, query->dest, ActivePortal, &accelerated->user,
+                              query->estate->es_query_cxt);
 }
 
 static void on_run(COMPAT_RUN_PARAMETERS) {
@@ -96,20 +90,16 @@ static void on_run(COMPAT_RUN_PARAMETERS) {
     next_run(COMPAT_RUN_ARGUMENTS);
     return;
   }
-  if (has_function_arguments(query)) accelerated->cache.counters = &hidden_counters;
   DestReceiver* receiver = query->dest;
-  if (sends_rows_out(receiver)) {
-    if (accelerated->output == NULL) {
-      accelerated->output = row_decoder_create(&accelerated->cache, query->tupDesc, NIL);
-    }
-    if (accelerated->output != NULL) {
-      query->dest = row_decoding_receiver(accelerated->output, receiver);
-    }
-  }
-  cache_start_run(&accelerated->cache);
+  query->dest = receiver_for(query, accelerated);
   next_run(COMPAT_RUN_ARGUMENTS);
-  cache_end_run(&accelerated->cache);
   query->dest = receiver;
+  cache_forget(&accelerated->user);
+  /* A cursor's own store is filled for later. */
+  if (receiver->mydest == DestTuplestore && ActivePortal != NULL &&
+      ActivePortal->strategy != PORTAL_ONE_SELECT) {
+    take_over_stored_rows(query->plannedstmt);
+  }
 }
 
 typedef struct UtilityCall {
@@ -137,14 +127,14 @@ static void on_utility(PlannedStmt* statement, const char* source, bool read_onl
                       parameters, environment, receiver,       completion};
   const Node* node = statement->utilityStmt;
   if (accelerate_enabled && IsA(node, CopyStmt)) {
-    accelerate_copy((const CopyStmt*)node, run_utility, &call);
+    accelerate_copy((const CopyStmt*)node, source, run_utility, &call);
     return;
   }
-  if (accelerate_enabled && context == PROCESS_UTILITY_TOPLEVEL &&
-      (IsA(node, FetchStmt) || IsA(node, ExecuteStmt))) {
-    call.receiver = deferring_receiver(receiver);
-  }
+  const bool gives_rows = IsA(node, FetchStmt) || IsA(node, ExecuteStmt);
   run_utility(&call);
+  if (accelerate_enabled && gives_rows && receiver->mydest == DestTuplestore) {
+    take_over_stored_rows(statement);
+  }
 }
 
 void accelerate_install_hooks(void) {

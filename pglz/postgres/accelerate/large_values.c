@@ -1,9 +1,10 @@
 #include "accelerate/large_values.h"
 
 #include <access/htup_details.h>
-#include <access/relation.h>
 #include <catalog/pg_class.h>
 #include <nodes/parsenodes.h>
+#include <sys/stat.h>
+#include <utils/builtins.h>
 #include <utils/lsyscache.h>
 #include <utils/syscache.h>
 
@@ -11,12 +12,15 @@
  */
 enum { WIDE_ROW_SIZE = 160 };
 
+/* It asks the file system, because opening the table would take a lock, and fail if the file is
+ * lost. The query itself may need neither. */
 static bool has_chunks(Oid toast_table) {
-  Relation table = try_relation_open(toast_table, AccessShareLock);
-  if (table == NULL) return false;
-  const bool found = RelationGetNumberOfBlocks(table) > 0;
-  relation_close(table, AccessShareLock);
-  return found;
+  LOCAL_FCINFO(call, 1);
+  InitFunctionCallInfoData(*call, NULL, 1, InvalidOid, NULL, NULL);
+  call->args[0] = (NullableDatum){.value = ObjectIdGetDatum(toast_table)};
+  const Datum path = pg_relation_filepath(call);
+  struct stat file;
+  return !call->isnull && stat(TextDatumGetCString(path), &file) == 0 && file.st_size > 0;
 }
 
 static bool holds_large_values(Oid table) {

@@ -8,12 +8,12 @@
 #include "accelerate/expressions.h"
 
 typedef struct PlanWalk {
-  ValueCache* cache;
+  CacheUser* user;
   bool compile;
 } PlanWalk;
 
 static void visit(const PlanWalk* walk, ExprState* state) {
-  accelerate_expression(state, walk->cache, walk->compile);
+  accelerate_expression(state, walk->user, walk->compile);
 }
 
 static void visit_list(const PlanWalk* walk, const List* states) {
@@ -33,13 +33,17 @@ static void visit_set_element(const PlanWalk* walk, Node* state) {
   SetExprState* call = (SetExprState*)state;
   visit_list(walk, call->args);
   visit(walk, call->elidedFuncState);
-  accelerate_set_call(call, walk->cache);
+  accelerate_set_call(call, walk->user);
 }
 
 static void visit_aggregate(const PlanWalk* walk, AggState* node) {
+  bool prints = false;
+  for (int i = 0; i < node->numtrans; ++i) {
+    prints |= accelerate_transition(node->pertrans[i].transfn_fcinfo, walk->user);
+  }
   for (int i = 0; i < node->numphases; ++i) {
     const AggStatePerPhaseData* phase = &node->phases[i];
-    visit(walk, phase->evaltrans);
+    accelerate_expression(phase->evaltrans, walk->user, walk->compile && !prints);
     if (phase->eqfunctions == NULL) continue;
     for (int column = 0; column < phase->aggnode->numCols; ++column) {
       visit(walk, phase->eqfunctions[column]);
@@ -128,9 +132,9 @@ static bool visit_node(PlanState* node, void* context) {
   return planstate_tree_walker(node, visit_node, context);
 }
 
-void accelerate_plan(QueryDesc* query, ValueCache* cache, bool compile) {
+void accelerate_plan(QueryDesc* query, CacheUser* user, bool compile) {
   MemoryContext callers = MemoryContextSwitchTo(query->estate->es_query_cxt);
-  PlanWalk walk = {cache, compile};
+  PlanWalk walk = {user, compile};
   visit_node(query->planstate, &walk);
   MemoryContextSwitchTo(callers);
 }

@@ -7,6 +7,6 @@
 #include <executor/execdesc.h>
 
 /* Accelerates each expression. With `compile`, it also hands each to JIT. */
-void accelerate_plan(QueryDesc* query, ValueCache* cache, bool compile);
+void accelerate_plan(QueryDesc* query, CacheUser* user, bool compile);
 
 #endif

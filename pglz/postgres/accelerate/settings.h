@@ -4,7 +4,7 @@
 
 #include "compat.h"
 
-/* This process's totals. docs/accelerate.md says what they count. */
+/* docs/accelerate.md says what they count. */
 typedef struct Counters {
   uint64 values_decoded;
   uint64 cache_hits;
@@ -14,16 +14,17 @@ typedef struct Counters {
   uint64 chunks_skipped;
 } Counters;
 
+/* This process's totals. */
+extern Counters counters;
+
 extern bool accelerate_enabled;
-
-/* Counters would tell the sizes of values that the user may not read. These are never shown. */
-extern Counters hidden_counters;
-
-/* The session's counters if the user may read all of these tables, else the hidden ones. */
-Counters* counters_for(const List* range_table);
 
 /* pglz.cache_size, in bytes. */
 size_t cache_limit(void);
+
+/* Whether a read may skip stored bytes that the server's function would check. Without checksums,
+ * that check is all that stands between a flipped bit and a wrong answer. */
+bool may_skip_checks(void);
 
 void define_settings(void);
 

@@ -1,99 +1,103 @@
 #include "accelerate/site.h"
 
 #include <nodes/primnodes.h>
-#include <utils/datum.h>
+#include <port/pg_bitutils.h>
 #include <utils/lsyscache.h>
 
-#include "accelerate/jsonb_reads.h"
-#include "accelerate/text_reads.h"
-
-static bool lies_in(Datum result, const struct varlena* datum) {
-  return (uintptr_t)result - (uintptr_t)datum < VARSIZE(datum);
-}
-
-Datum site_call_on_whole(Site* site, FunctionCallInfo fcinfo, int first, int end) {
-  CachedValue* entries[lengthof(site->hints)] = {NULL, NULL};
-  Datum stored[lengthof(site->hints)] = {0, 0};
-  for (int i = first; i < end; ++i) {
-    stored[i] = PG_GETARG_DATUM(i);
-    if (PG_ARGISNULL(i) || !is_toasted(stored[i]) ||
-        !cache_speeds_whole_read(site->cache, stored[i])) {
-      continue;
-    }
-    entries[i] = cache_acquire(site->cache, &site->hints[i], stored[i], false);
-    if (entries[i] != NULL && cached_whole(entries[i]) != NULL) {
-      fcinfo->args[i].value = PointerGetDatum(entries[i]->whole);
-    }
-  }
-
-  Datum result = site->original(fcinfo);
-
-  for (int i = first; i < end; ++i) {
-    /* The executor sets a constant argument only once. */
-    fcinfo->args[i].value = stored[i];
-    if (entries[i] == NULL) continue;
-    /* A function may return its argument, whose buffer the next row will use. */
-    if (!fcinfo->isnull && entries[i]->whole != NULL && lies_in(result, entries[i]->whole) &&
-        get_typlen(get_func_rettype(site->function.fn_oid)) == -1) {
-      result = datumCopy(result, false, -1);
-    }
-    cache_release(site->cache, entries[i]);
-  }
+Datum call_with(FunctionCallInfo fcinfo, int argument, Datum value) {
+  /* The executor sets a constant argument only once. */
+  const Datum given = fcinfo->args[argument].value;
+  fcinfo->args[argument].value = value;
+  const Datum result = site_of(fcinfo)->original(fcinfo);
+  fcinfo->args[argument].value = given;
   return result;
 }
 
-static pg_noinline Datum call_by_kind(PG_FUNCTION_ARGS) {
-  Site* site = (Site*)fcinfo->flinfo;
-  switch (site->kind) {
-    case READS_FIRST:
-      return site_call_on_whole(site, fcinfo, 0, 1);
-    case READS_SECOND:
-      return site_call_on_whole(site, fcinfo, 1, 2);
-    case READS_BOTH:
-      return site_call_on_whole(site, fcinfo, 0, 2);
-    case READS_FIRST_ONCE:
-      return site_call_on_whole(site, fcinfo, 0, site->function.fn_extra == NULL ? 1 : 0);
-    default:
-      if (!is_toasted(PG_GETARG_DATUM(0))) return site->original(fcinfo);
-      return is_jsonb_lookup(site->kind) ? read_jsonb(site, fcinfo) : read_text(site, fcinfo);
-  }
+/* A site without a function of the catalog passes a document on. */
+static bool returns_varlena(const Site* site) {
+  const Oid function = site->function.fn_oid;
+  return !OidIsValid(function) || get_typlen(get_func_rettype(function)) == -1;
 }
 
-/* The next two are for strict functions, and cost a small value only a test and a jump. */
+/* Decodes the first of `arguments`, and holds it while it does the same for the rest. */
+static Datum call_decoding(FunctionCallInfo fcinfo, uint64 arguments) {
+  Site* site = site_of(fcinfo);
+  if (arguments == 0) return site->original(fcinfo);
+  const int index = pg_rightmost_one_pos64(arguments);
+  const uint64 rest = arguments & (arguments - 1);
+  const Datum stored = PG_GETARG_DATUM(index);
+  if (PG_ARGISNULL(index) || !is_toasted(stored)) return call_decoding(fcinfo, rest);
 
-static Datum call_if_first_is_toasted(PG_FUNCTION_ARGS) {
-  if (unlikely(is_toasted(PG_GETARG_DATUM(0)))) return call_by_kind(fcinfo);
-  return ((Site*)fcinfo->flinfo)->original(fcinfo);
+  Whole whole = whole_if_quicker(site->user, &site->hints[index % lengthof(site->hints)], stored);
+  fcinfo->args[index].value = whole.datum;
+  const Datum result = call_decoding(fcinfo, rest);
+  fcinfo->args[index].value = stored;
+  /* A function may return its argument, whose buffer the next row will use. */
+  if (whole.entry != NULL && !fcinfo->isnull && cached_contains(whole.entry, result) &&
+      returns_varlena(site)) {
+    return cache_release_keeping(whole.entry, result);
+  }
+  whole_release(&whole);
+  return result;
 }
 
-static Datum call_if_either_is_toasted(PG_FUNCTION_ARGS) {
-  if (unlikely(is_toasted(PG_GETARG_DATUM(0)) || is_toasted(PG_GETARG_DATUM(1)))) {
-    return call_by_kind(fcinfo);
+Datum call_on_whole(PG_FUNCTION_ARGS) {
+  return call_decoding(fcinfo, site_of(fcinfo)->arguments);
+}
+
+/* Such a function copies a plain argument, so ours is an extra that only the cache may cover. */
+bool gains_in_first_call(FunctionCallInfo fcinfo) {
+  return fcinfo->flinfo->fn_extra == NULL && is_costly(PG_GETARG_DATUM(0)) &&
+         raw_size_of(PG_GETARG_DATUM(0)) < cache_limit();
+}
+
+Datum call_on_whole_once(PG_FUNCTION_ARGS) {
+  return gains_in_first_call(fcinfo) ? call_on_whole(fcinfo) : site_of(fcinfo)->original(fcinfo);
+}
+
+static Datum if_first_is_toasted(PG_FUNCTION_ARGS) {
+  const Site* site = site_of(fcinfo);
+  return unlikely(is_toasted(PG_GETARG_DATUM(0))) ? site->read(fcinfo) : site->original(fcinfo);
+}
+
+static Datum if_first_is_large(PG_FUNCTION_ARGS) {
+  const Site* site = site_of(fcinfo);
+  return unlikely(is_large(PG_GETARG_DATUM(0))) ? site->read(fcinfo) : site->original(fcinfo);
+}
+
+static Datum if_any_is_toasted(PG_FUNCTION_ARGS) {
+  const Site* site = site_of(fcinfo);
+  for (uint64 left = site->arguments; left != 0; left &= left - 1) {
+    const NullableDatum* argument = &fcinfo->args[pg_rightmost_one_pos64(left)];
+    if (unlikely(!argument->isnull && is_toasted(argument->value))) return site->read(fcinfo);
   }
-  return ((Site*)fcinfo->flinfo)->original(fcinfo);
+  return site->original(fcinfo);
 }
 
 bool takes_result(const FmgrInfo* function) {
   const Node* call = function->fn_expr;
   if (call == NULL || !(IsA(call, OpExpr) || IsA(call, FuncExpr))) return false;
-  const Node* first =
-      linitial(IsA(call, OpExpr) ? ((const OpExpr*)call)->args : ((const FuncExpr*)call)->args);
-  return IsA(first, OpExpr) || IsA(first, FuncExpr) || IsA(first, SubscriptingRef);
+  const List* given =
+      IsA(call, OpExpr) ? ((const OpExpr*)call)->args : ((const FuncExpr*)call)->args;
+  const Node* first = given != NIL ? linitial(given) : NULL;
+  return first != NULL &&
+         (IsA(first, OpExpr) || IsA(first, FuncExpr) || IsA(first, SubscriptingRef));
 }
 
-void site_init(Site* site, const FmgrInfo* function, ReadKind kind, ValueCache* cache) {
+void site_init(Site* site, const FmgrInfo* function, ReadKind kind, Gate gate, CacheUser* user) {
   site->function = *function;
   site->original = function->fn_addr;
   site->kind = kind;
-  site->cache = cache;
+  site->user = user;
   SET_VARTAG_EXTERNAL(site->received.header, VARTAG_INDIRECT);
-  if (!function->fn_strict || kind == READS_SECOND) {
-    site->function.fn_addr = call_by_kind;
-  } else {
+  const bool reads_only_first = site->arguments == 1;
+  if (gate == IF_TOASTED) {
     site->function.fn_addr =
-        kind == READS_BOTH ? call_if_either_is_toasted : call_if_first_is_toasted;
+        reads_only_first && function->fn_strict ? if_first_is_toasted : if_any_is_toasted;
+  } else {
+    site->function.fn_addr = gate == IF_LARGE ? if_first_is_large : site->read;
   }
-  cache->reader_count += kind == READS_SECOND || kind == READS_BOTH || !takes_result(function);
+  user->reader_count += !reads_only_first || !takes_result(function);
 }
 
 static Datum call_diverted(PG_FUNCTION_ARGS) {
@@ -104,9 +108,7 @@ static Datum call_diverted(PG_FUNCTION_ARGS) {
   return result;
 }
 
-void site_divert(FmgrInfo* function, ReadKind kind, ValueCache* cache) {
-  Site* site = palloc0(sizeof *site);
-  site_init(site, function, kind, cache);
+void site_divert(FmgrInfo* function, Site* site) {
   function->fn_addr = call_diverted;
   function->fn_extra = site;
 }

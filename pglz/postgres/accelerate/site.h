@@ -2,8 +2,8 @@
 #ifndef PGLZ_ACCELERATE_SITE_H
 #define PGLZ_ACCELERATE_SITE_H
 
-#include "accelerate/allowlist.h"
-#include "accelerate/cache.h"
+#include "accelerate/read_kind.h"
+#include "accelerate/whole.h"
 #include "pglz/libpglz_jsonb.h"
 
 /* What one jsonb look-up hands to the next in a chain, in place of the part that it found. */
@@ -19,30 +19,56 @@ typedef struct Site {
    * site. */
   FmgrInfo function;
   PGFunction original;
+  /* For the calls that may gain. */
+  PGFunction read;
   ReadKind kind;
-  ValueCache* cache;
+  /* A bit for each argument that may be a stored value. */
+  uint64 arguments;
+  CacheUser* user;
   CacheHint hints[2];
+  /* Whatever `read` keeps from call to call, in the function's memory. */
+  void* state;
 
   /* The look-up that takes this one's result as its document, if there is one. */
   struct Site* next_in_chain;
   Handover received;
-
-  /* For leaving calls to the server where we would gain nothing. */
-  bool was_called;
+  /* What the last look-ups found, which tells whether the next are worth our while. */
   int calls_to_pass_on;
+  bool prints_containers;
 } Site;
+
+enum { MAX_SITE_ARGUMENTS = 64 };
+
+/* Which calls go to a site's `read`. The others cost a test and a jump to the server's function. */
+typedef enum Gate {
+  IF_TOASTED,
+  /* For a strict function's first argument. */
+  IF_LARGE,
+  EVERY_CALL
+} Gate;
+
+static inline Site* site_of(FunctionCallInfo fcinfo) {
+  return (Site*)fcinfo->flinfo;
+}
+
+/* Sets up a site, which is all zeros but for `arguments` and `read`, in place of `function`. */
+void site_init(Site* site, const FmgrInfo* function, ReadKind kind, Gate gate, CacheUser* user);
+
+/* Makes `function` itself lead to its site, for callers that make their own call frames. */
+void site_divert(FmgrInfo* function, Site* site);
 
 /* Whether the first argument of its call is the result of one call or subscript. That comes from
  * one step, and is seldom a stored value. */
 bool takes_result(const FmgrInfo* function);
 
-/* Sets up a site, which is all zeros, in place of `function`. */
-void site_init(Site* site, const FmgrInfo* function, ReadKind kind, ValueCache* cache);
+/* Calls the original on decoded copies of the site's arguments. */
+Datum call_on_whole(PG_FUNCTION_ARGS);
 
-/* Makes `function` itself lead to a new site, for callers that make their own call frames. */
-void site_divert(FmgrInfo* function, ReadKind kind, ValueCache* cache);
+/* The same for a function that reads only in its first call. */
+bool gains_in_first_call(FunctionCallInfo fcinfo);
+Datum call_on_whole_once(PG_FUNCTION_ARGS);
 
-/* Calls the original on decoded copies of the arguments [first, end). */
-Datum site_call_on_whole(Site* site, FunctionCallInfo fcinfo, int first, int end);
+/* Calls the original with another value for one argument. */
+Datum call_with(FunctionCallInfo fcinfo, int argument, Datum value);
 
 #endif

@@ -1,0 +1,172 @@
+/* The server evaluates the path, on a document from which all else is left out. For $.a.b[0] that
+ * is {"a": {"b": ...}}. Where a key is missing or leads to no object, the document ends in just
+ * that, so lax and strict paths, and their errors, come out as they would. */
+#include "reads/jsonb_paths.h"
+
+#include <utils/jsonpath.h>
+
+#include "reads/jsonb_lookup.h"
+
+enum { MAX_KEYS = 8, MAX_PATH_DEPTH = 32 };
+
+/* The keys that follow every $ of a path. */
+typedef struct Keys {
+  /* -1 before the first $. */
+  int count;
+  Bytes keys[MAX_KEYS];
+} Keys;
+
+static void note_root(Keys* common, JsonPathItem item) {
+  int count = 0;
+  for (JsonPathItem next; count < MAX_KEYS && jspGetNext(&item, &next); item = next, ++count) {
+    if (next.type != jpiKey || count == common->count) break;
+    int32 size = 0;
+    const char* key = jspGetString(&next, &size);
+    Bytes* known = &common->keys[count];
+    if (common->count < 0) *known = (Bytes){key, size};
+    if (known->size != (size_t)size || memcmp(known->data, key, size) != 0) break;
+  }
+  common->count = count;
+}
+
+static bool find_roots(Keys* common, JsonPathItem item, int depth);
+
+/* False for an item that we don't know. keyvalue() is one, as it tells places in the document. */
+static bool find_roots_within(Keys* common, JsonPathItem* item, int depth) {
+  JsonPathItem first;
+  JsonPathItem second;
+  switch (item->type) {
+    case jpiRoot:
+      note_root(common, *item);
+      return true;
+    case jpiNull:
+    case jpiString:
+    case jpiNumeric:
+    case jpiBool:
+    case jpiAnyArray:
+    case jpiAnyKey:
+    case jpiAny:
+    case jpiKey:
+    case jpiCurrent:
+    case jpiVariable:
+    case jpiType:
+    case jpiSize:
+    case jpiAbs:
+    case jpiFloor:
+    case jpiCeiling:
+    case jpiDouble:
+    case jpiDatetime: /* Its argument is a constant. */
+    case jpiLast:
+      return true;
+    case jpiNot:
+    case jpiIsUnknown:
+    case jpiPlus:
+    case jpiMinus:
+    case jpiFilter:
+    case jpiExists:
+      jspGetArg(item, &first);
+      return find_roots(common, first, depth);
+    case jpiAnd:
+    case jpiOr:
+    case jpiEqual:
+    case jpiNotEqual:
+    case jpiLess:
+    case jpiGreater:
+    case jpiLessOrEqual:
+    case jpiGreaterOrEqual:
+    case jpiAdd:
+    case jpiSub:
+    case jpiMul:
+    case jpiDiv:
+    case jpiMod:
+    case jpiStartsWith:
+      jspGetLeftArg(item, &first);
+      jspGetRightArg(item, &second);
+      return find_roots(common, first, depth) && find_roots(common, second, depth);
+    case jpiLikeRegex:
+      jspInitByBuffer(&first, item->base, item->content.like_regex.expr);
+      return find_roots(common, first, depth);
+    case jpiIndexArray:
+      for (int i = 0; i < item->content.array.nelems; ++i) {
+        const bool is_range = jspGetArraySubscript(item, &first, &second, i);
+        if (!find_roots(common, first, depth) || (is_range && !find_roots(common, second, depth))) {
+          return false;
+        }
+      }
+      return true;
+    default:
+      return false;
+  }
+}
+
+static bool find_roots(Keys* common, JsonPathItem item, int depth) {
+  for (JsonPathItem next; depth < MAX_PATH_DEPTH; item = next) {
+    if (!find_roots_within(common, &item, depth + 1)) return false;
+    if (!jspGetNext(&item, &next)) return true;
+  }
+  return false;
+}
+
+/* An object of one pair: a header, two entries, the key, and the value. Containers and numbers lie
+ * at a multiple of 4, and their entry counts the padding before them. */
+static Jsonb* object_with(Bytes key, const Jsonb* value) {
+  const JsonbContainer* root = &value->root;
+  const bool is_scalar = JsonContainerIsScalar(root);
+  const JEntry type = is_scalar ? root->children[0] & JENTRY_TYPEMASK : JENTRY_ISCONTAINER;
+  const char* data = is_scalar ? (const char*)&root->children[1] : (const char*)root;
+  const size_t size = (const char*)value + VARSIZE(value) - data;
+  const size_t start = !is_scalar || type == JENTRY_ISNUMERIC ? INTALIGN(key.size) : key.size;
+
+  const size_t total = offsetof(Jsonb, root.children) + 2 * sizeof(JEntry) + start + size;
+  Jsonb* object = palloc0(total);
+  SET_VARSIZE(object, total);
+  object->root.header = JB_FOBJECT | 1;
+  object->root.children[0] = JENTRY_ISSTRING | key.size;
+  object->root.children[1] = type | (start - key.size + size);
+  char* contents = (char*)&object->root.children[2];
+  memcpy(contents, key.data, key.size);
+  memcpy(contents + start, data, size);
+  return object;
+}
+
+static Jsonb* empty_object(void) {
+  Jsonb* object = palloc(offsetof(Jsonb, root.children));
+  SET_VARSIZE(object, offsetof(Jsonb, root.children));
+  object->root.header = JB_FOBJECT;
+  return object;
+}
+
+static bool answer_jsonpath(Lookup* lookup, JsonbNode node) {
+  Keys common = {.count = -1};
+  JsonPathItem path;
+  jspInit(&path, DatumGetJsonPathP(lookup->call->args[1].value));
+  if (!find_roots(&common, path, 0)) return lookup_ask_server(lookup);
+
+  int depth = 0;
+  for (; depth < common.count && node.type != LIBPGLZ_JSONB_ABSENT; ++depth) {
+    if (!lookup_identify(lookup->entry, &node)) return false;
+    if (node.type != LIBPGLZ_JSONB_OBJECT) break;
+    if (!lookup_key(lookup->entry, &node, common.keys[depth])) return false;
+  }
+  const bool is_missing = node.type == LIBPGLZ_JSONB_ABSENT;
+  if (depth == 0 || (!is_missing && !is_worth_extracting(lookup, node))) {
+    return lookup_ask_server(lookup);
+  }
+  Jsonb* document = is_missing ? empty_object() : lookup_extract_checked(lookup->entry, node);
+  if (document == NULL) return false;
+  for (depth -= is_missing; depth > 0; --depth) {
+    Jsonb* inner = document;
+    document = object_with(common.keys[depth - 1], inner);
+    pfree(inner);
+  }
+  lookup_ask_server_about(lookup, document);
+  return true;
+}
+
+Datum read_jsonpath(PG_FUNCTION_ARGS) {
+  const Site* site = site_of(fcinfo);
+  if (site->kind == JSONB_JSONPATH_ONCE && !gains_in_first_call(fcinfo)) {
+    return site->original(fcinfo);
+  }
+  return lookup_call(fcinfo, 0, answer_jsonpath, NULL);
+}
