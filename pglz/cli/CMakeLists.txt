@@ -11,8 +11,8 @@ add_library(pglz_command_parts STATIC
   formats/recognise.cpp formats/table.cpp formats/text.cpp
   formats/value_input.cpp
   io/byte_stream.cpp io/file.cpp io/output.cpp io/progress.cpp io/temporary_file.cpp
-  recover/joined_value.cpp recover/outcome.cpp recover/recovery.cpp recover/relation.cpp
-  recover/row_sorter.cpp recover/salvage.cpp recover/survey.cpp recover/tuples.cpp)
+  export/joined_value.cpp export/outcome.cpp export/recovery.cpp export/relation.cpp
+  export/row_sorter.cpp export/salvage.cpp export/survey.cpp export/tuples.cpp)
 target_include_directories(pglz_command_parts PUBLIC .)
 target_compile_definitions(pglz_command_parts PUBLIC _FILE_OFFSET_BITS=64)
 target_link_libraries(pglz_command_parts

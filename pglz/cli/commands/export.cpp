@@ -8,8 +8,8 @@
 
 #include "failure.hpp"
 #include "formats/text.hpp"
-#include "recover/recovery.hpp"
-#include "recover/relation.hpp"
+#include "export/recovery.hpp"
+#include "export/relation.hpp"
 
 namespace pglz::cli {
 namespace {

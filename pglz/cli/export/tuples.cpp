@@ -1,7 +1,7 @@
 // What export needs from the tuples of a TOAST table, and from those of the table that owns it.
 #include "failure.hpp"
-#include "recover/joined_value.hpp"
-#include "recover/relation.hpp"
+#include "export/joined_value.hpp"
+#include "export/relation.hpp"
 
 namespace pglz::cli {
 namespace {

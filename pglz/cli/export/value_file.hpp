@@ -5,8 +5,8 @@
 
 #include <mutex>
 
-#include "recover/outcome.hpp"
-#include "recover/survey.hpp"
+#include "export/outcome.hpp"
+#include "export/survey.hpp"
 
 namespace pglz::cli {
 

@@ -1,6 +1,6 @@
 // Only a value's pointer records whether it is compressed. Without it, the first four stored bytes
 // are taken for a header if they are plausible, and a complete decode proves them to be one.
-#include "recover/recovery.hpp"
+#include "export/recovery.hpp"
 
 #include "formats/jsonb_text.hpp"
 #include "formats/recognise.hpp"

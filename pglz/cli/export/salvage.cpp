@@ -1,4 +1,4 @@
-#include "recover/recovery.hpp"
+#include "export/recovery.hpp"
 
 namespace pglz::cli {
 namespace {

@@ -3,8 +3,8 @@
 
 #include "failure.hpp"
 #include "pglz/toast_reader.hpp"
-#include "recover/joined_value.hpp"
-#include "recover/value_file.hpp"
+#include "export/joined_value.hpp"
+#include "export/value_file.hpp"
 
 namespace pglz::cli {
 

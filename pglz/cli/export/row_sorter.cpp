@@ -1,4 +1,4 @@
-#include "recover/row_sorter.hpp"
+#include "export/row_sorter.hpp"
 
 #include <algorithm>
 #include <cstring>

@@ -1,4 +1,4 @@
-#include "recover/outcome.hpp"
+#include "export/outcome.hpp"
 
 #include "failure.hpp"
 

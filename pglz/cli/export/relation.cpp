@@ -1,4 +1,4 @@
-#include "recover/relation.hpp"
+#include "export/relation.hpp"
 
 #include <charconv>
 #include <filesystem>

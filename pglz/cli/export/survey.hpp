@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "recover/row_sorter.hpp"
+#include "export/row_sorter.hpp"
 
 namespace pglz::cli {
 

@@ -1,4 +1,4 @@
-#include "recover/survey.hpp"
+#include "export/survey.hpp"
 
 #include "io/progress.hpp"
 

@@ -1,4 +1,4 @@
-#include "recover/joined_value.hpp"
+#include "export/joined_value.hpp"
 
 #include <algorithm>
 
