@@ -15,7 +15,7 @@ add_library(pglz_extension MODULE characters.c chunk_scan.c contents.c guard.c j
   module.c value.c verdict.c)
 target_sources(pglz_extension PRIVATE functions/compress.c functions/inspect.c functions/row.c
   functions/slice.c functions/stored_form.c functions/verify.c)
-foreach(name allowlist cache cached_value dispatch expressions hooks large_values plan_walk settings
+foreach(name allowlist cache cached_value counters dispatch expressions hooks large_values plan_walk settings
     site special_steps steps whole)
   target_sources(pglz_extension PRIVATE accelerate/${name}.c)
 endforeach()

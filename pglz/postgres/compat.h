@@ -61,6 +61,20 @@ static inline void compat_reserve_settings(const char* prefix) {
 #endif
 }
 
+typedef void (*CompatRequestHook)(void);
+
+/* While shared_preload_libraries are loaded. `request` must call `*next` if that isn't null. */
+static inline void compat_request_shared_memory(CompatRequestHook request,
+                                                CompatRequestHook* next) {
+#if PG_VERSION_NUM >= 150000
+  *next = shmem_request_hook;
+  shmem_request_hook = request;
+#else
+  *next = NULL;
+  request();
+#endif
+}
+
 /* Of ExecutorRun. */
 #if PG_VERSION_NUM >= 180000
 #define COMPAT_RUN_PARAMETERS QueryDesc *query, ScanDirection direction, uint64 count
@@ -139,8 +153,8 @@ static inline ExprState* compat_grouping_hash(const TupleHashTableData* table) {
 #endif
 }
 
-/* The next three read the first fields of structs that no header declares. They are the same in every
- * supported version: check them for a new one. */
+/* The next three read the first fields of structs that no header declares. They are the same in
+ * every supported version: check them for a new one. */
 
 /* FunctionScanPerFuncState, of nodeFunctionscan.c, starts with the function's SetExprState. */
 static inline Node* compat_first_scanned_function(const FunctionScanState* scan) {

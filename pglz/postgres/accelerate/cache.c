@@ -134,7 +134,7 @@ CachedValue* cache_acquire(CacheUser* user, CacheHint* hint, Datum datum, bool g
     user->has_entries = true;
   } else if (!goes_on) {
     ++entry->read_count;
-    ++counters.cache_hits;
+    ++counters[CACHE_HITS];
   }
   *hint = entry->filled_at;
   return entry;
@@ -182,6 +182,8 @@ const CachedValue* cache_peek(const CacheUser* user, Datum datum) {
 }
 
 void cache_forget(CacheUser* user) {
-  if (user->has_entries) forget(user->id);
+  if (!user->has_entries) return;
+  counters_publish();
+  forget(user->id);
   user->has_entries = false;
 }

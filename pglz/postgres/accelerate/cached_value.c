@@ -65,9 +65,9 @@ void cached_fill(CachedValue* entry, Datum datum, bool follows_own, bool has_sev
     entry->counted_size = entry->header.raw_size;
     return;
   }
-  ++counters.values_decoded;
-  counters.bytes_skipped += entry->header.raw_size;
-  counters.chunks_skipped += chunk_count(&entry->header);
+  ++counters[VALUES_DECODED];
+  counters[BYTES_SKIPPED] += entry->header.raw_size;
+  counters[CHUNKS_SKIPPED] += chunk_count(&entry->header);
 }
 
 static void let_server_decode(CachedValue* entry) {
@@ -189,12 +189,12 @@ void cached_update_counters(CachedValue* entry) {
   const size_t decoded =
       entry->whole != NULL ? header->raw_size : Max(entry->decoded_size, prefix_size(entry));
   const size_t bytes = Max(Min(decoded, header->raw_size), entry->counted_size);
-  counters.bytes_decoded += bytes - entry->counted_size;
-  counters.bytes_skipped -= bytes - entry->counted_size;
+  counters[BYTES_DECODED] += bytes - entry->counted_size;
+  counters[BYTES_SKIPPED] -= bytes - entry->counted_size;
   entry->counted_size = bytes;
 
   const size_t chunks = Min(entry->value->chunks_fetched, chunk_count(header));
-  counters.chunks_fetched += chunks - entry->counted_chunks;
-  counters.chunks_skipped -= chunks - entry->counted_chunks;
+  counters[CHUNKS_FETCHED] += chunks - entry->counted_chunks;
+  counters[CHUNKS_SKIPPED] -= chunks - entry->counted_chunks;
   entry->counted_chunks = chunks;
 }

@@ -6,6 +6,7 @@
 
 #include <lib/ilist.h>
 
+#include "accelerate/counters.h"
 #include "accelerate/settings.h"
 #include "pglz/libpglz_jsonb.h"
 

@@ -139,6 +139,7 @@ static void on_utility(PlannedStmt* statement, const char* source, bool read_onl
 
 void accelerate_install_hooks(void) {
   define_settings();
+  counters_install();
   next_start = ExecutorStart_hook != NULL ? ExecutorStart_hook : standard_ExecutorStart;
   next_run = ExecutorRun_hook != NULL ? ExecutorRun_hook : standard_ExecutorRun;
   next_utility = ProcessUtility_hook != NULL ? ProcessUtility_hook : standard_ProcessUtility;

@@ -1,15 +1,13 @@
 #include "accelerate/settings.h"
 
 #include <access/xlog.h>
-#include <catalog/pg_authid.h>
-#include <miscadmin.h>
-#include <utils/acl.h>
 #include <utils/guc.h>
+
+#include "accelerate/counters.h"
 
 enum { KILOBYTE = 1024, DEFAULT_CACHE_KILOBYTES = 32 * 1024 };
 
 bool accelerate_enabled = false;
-Counters counters;
 
 static bool trusts_unchecked_pages = false;
 static int cache_kilobytes = DEFAULT_CACHE_KILOBYTES;
@@ -21,17 +19,6 @@ size_t cache_limit(void) {
 
 bool may_skip_checks(void) {
   return trusts_unchecked_pages || (DataChecksumsEnabled() && !ignore_checksum_failure);
-}
-
-/* The totals tell the sizes of values that the user may not read. An error here would break
- * pg_settings, for which older servers call this too. */
-static const char* show_stats(void) {
-  if (!has_privs_of_role(GetUserId(), ROLE_PG_READ_ALL_STATS)) return "<insufficient privilege>";
-  return psprintf("{\"values_decoded\": " UINT64_FORMAT ", \"cache_hits\": " UINT64_FORMAT
-                  ", \"bytes_decoded\": " UINT64_FORMAT ", \"bytes_skipped\": " UINT64_FORMAT
-                  ", \"chunks_fetched\": " UINT64_FORMAT ", \"chunks_skipped\": " UINT64_FORMAT "}",
-                  counters.values_decoded, counters.cache_hits, counters.bytes_decoded,
-                  counters.bytes_skipped, counters.chunks_fetched, counters.chunks_skipped);
 }
 
 void define_settings(void) {
@@ -48,6 +35,6 @@ void define_settings(void) {
   DefineCustomStringVariable("pglz.stats", "Shows what pglz.accelerate has done in this session.",
                              NULL, &unused_stats_value, "", PGC_INTERNAL,
                              GUC_NO_SHOW_ALL | GUC_NOT_IN_SAMPLE | GUC_DISALLOW_IN_FILE, NULL, NULL,
-                             show_stats);
+                             counters_as_json);
   compat_reserve_settings("pglz");
 }

@@ -1,21 +1,8 @@
-/* The accelerator's settings, and the counters that SHOW pglz.stats prints. */
+/* The accelerator's settings. */
 #ifndef PGLZ_ACCELERATE_SETTINGS_H
 #define PGLZ_ACCELERATE_SETTINGS_H
 
 #include "compat.h"
-
-/* docs/accelerate.md says what they count. */
-typedef struct Counters {
-  uint64 values_decoded;
-  uint64 cache_hits;
-  uint64 bytes_decoded;
-  uint64 bytes_skipped;
-  uint64 chunks_fetched;
-  uint64 chunks_skipped;
-} Counters;
-
-/* This process's totals. */
-extern Counters counters;
 
 extern bool accelerate_enabled;
 

@@ -76,8 +76,8 @@ static struct varlena* decode_start(Datum datum, size_t size) {
     const size_t stream_size = pglz_maximum_compressed_size((int32)size, (int32)header.stored_size);
     stored = fetch_stored_start(&header, Min(stream_size + sizeof(uint32), header.stored_size));
     SET_VARSIZE_COMPRESSED(stored, VARSIZE(stored));
-    counters.chunks_fetched += chunk_count_for(VARSIZE(stored) - VARHDRSZ);
-    counters.chunks_skipped += chunk_count(&header) - chunk_count_for(VARSIZE(stored) - VARHDRSZ);
+    counters[CHUNKS_FETCHED] += chunk_count_for(VARSIZE(stored) - VARHDRSZ);
+    counters[CHUNKS_SKIPPED] += chunk_count(&header) - chunk_count_for(VARSIZE(stored) - VARHDRSZ);
   }
   if (VARSIZE(stored) < VARHDRSZ_COMPRESSED || !is_pglz(PointerGetDatum(stored)) ||
       raw_size_of(PointerGetDatum(stored)) <= size) {
@@ -89,9 +89,9 @@ static struct varlena* decode_start(Datum datum, size_t size) {
                                 VARSIZE(stored) - VARHDRSZ_COMPRESSED, VARDATA(start), size);
   SET_VARSIZE(start, VARHDRSZ + decoded.size);
   if (stored != header_of(datum)) pfree(stored);
-  ++counters.values_decoded;
-  counters.bytes_decoded += decoded.size;
-  counters.bytes_skipped += header.raw_size - decoded.size;
+  ++counters[VALUES_DECODED];
+  counters[BYTES_DECODED] += decoded.size;
+  counters[BYTES_SKIPPED] += header.raw_size - decoded.size;
   return decoded.status == LIBPGLZ_OK ? start : NULL;
 }
 
