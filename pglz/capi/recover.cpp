@@ -54,6 +54,10 @@ bool libpglz_relation_has_changed(const libpglz_relation* relation) {
   return relation->object.has_changed();
 }
 
+uint64_t libpglz_relation_emptied_items(const libpglz_relation* relation) {
+  return relation->object.emptied_items();
+}
+
 libpglz_result libpglz_relation_next(libpglz_relation* relation, uint32_t* block, size_t* item,
                                      libpglz_heap_tuple* tuple) {
   recover::Found found;

@@ -30,6 +30,8 @@ target_sources(pglz_extension PRIVATE functions/advise.c functions/check.c funct
   functions/compression.c functions/findings.c functions/heap_page.c
   functions/recompress.c functions/rewrite.c functions/salvage.c functions/sample.c
   functions/obstacles.c functions/size_limits.c functions/table.c)
+target_sources(pglz_extension PRIVATE functions/read_rows.c functions/relation_files.c
+  functions/scalar_checks.c functions/shape.c functions/toast_file.c)
 target_include_directories(pglz_extension PRIVATE .)
 set_target_properties(pglz_extension PROPERTIES OUTPUT_NAME pglz PREFIX "" C_STANDARD 11
   UNITY_BUILD OFF)

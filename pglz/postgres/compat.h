@@ -22,6 +22,7 @@
 #include <utils/guc.h>
 #include <utils/rangetypes.h>
 #include <utils/snapshot.h>
+#include <utils/tuplesort.h>
 #if PG_VERSION_NUM >= 160000
 #include <varatt.h>
 #endif
@@ -182,6 +183,16 @@ static inline RangeType* compat_serialize_range(TypeCacheEntry* type, RangeBound
   return range_serialize(type, lower, upper, false, NULL);
 #else
   return range_serialize(type, lower, upper, false);
+#endif
+}
+
+/* For a sort of datums that are never null. False after the last. */
+static inline bool compat_next_sorted(Tuplesortstate* sort, Datum* datum) {
+  bool is_null = false;
+#if PG_VERSION_NUM >= 160000
+  return tuplesort_getdatum(sort, true, false, datum, &is_null, NULL);
+#else
+  return tuplesort_getdatum(sort, true, datum, &is_null, NULL);
 #endif
 }
 

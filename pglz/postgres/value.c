@@ -7,11 +7,11 @@
 
 #include "guard.h"
 
-static void* allocate(void* memory, size_t size) {
+void* allocate_in(void* memory, size_t size) {
   return MemoryContextAllocExtended(memory, size, MCXT_ALLOC_HUGE | MCXT_ALLOC_NO_OOM);
 }
 
-static void release(void* memory, void* allocation) {
+void release_in(void* memory, void* allocation) {
   (void)memory;
   pfree(allocation);
 }
@@ -74,7 +74,7 @@ StoredValue* value_create(void) {
   StoredValue* value = palloc0(sizeof *value);
   value->memory = CurrentMemoryContext;
   value->cancel = (libpglz_cancel){is_interrupted, value};
-  value_ok(value, libpglz_toast_reader_create(allocate, release, value->memory, &value->reader));
+  value_ok(value, libpglz_toast_reader_create(allocate_in, release_in, value->memory, &value->reader));
   libpglz_toast_reader_set_cancel(value->reader, &value->cancel);
   libpglz_toast_reader_refuse_repeats(value->reader, true);
   return value;

@@ -49,6 +49,10 @@ static inline bool is_toasted(Datum datum) {
   return VARATT_IS_COMPRESSED(header) || VARATT_IS_EXTERNAL(header);
 }
 
+/* For the library's objects. `memory` is a memory context. */
+void* allocate_in(void* memory, size_t size);
+void release_in(void* memory, void* allocation);
+
 /* In the current memory context. It can open one datum after another. */
 StoredValue* value_create(void);
 void value_destroy(StoredValue* value);

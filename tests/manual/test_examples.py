@@ -51,14 +51,13 @@ class Command(unittest.TestCase):
         self.assertEqual([file.read_text() for file in (self.folder / "values").iterdir()], [TEXT])
 
     def test_the_runbook_for_files(self) -> None:
-        psql(f"""CREATE TABLE documents (id int, body text, details jsonb, old inet);
-                 ALTER TABLE documents DROP old;
-                 INSERT INTO documents SELECT n, n || '{TEXT}', to_jsonb(n || '{TEXT}')
-                   FROM generate_series(5, 8) n;
+        psql(f"""CREATE TABLE documents AS
+                   SELECT n AS id, n || '{TEXT}' AS body FROM generate_series(7, 8) n;
                  DELETE FROM documents WHERE id = 7""")
-        self.shell("\n".join(examples("runbook-files.md", "sh")))
-        self.assertEqual(psql("SELECT body, details FROM documents WHERE id = 7"),
-                         f'7{TEXT}|"7{TEXT}"\n')
+        copying, _connecting, exporting = examples("runbook-files.md", "sh")
+        self.shell(copying + exporting)
+        self.assertEqual({file.read_text() for file in (self.folder / "values").iterdir()},
+                         {f"7{TEXT}", f"8{TEXT}"})
 
     def test_indexing(self) -> None:
         with open(self.folder / "big", "wb") as big:

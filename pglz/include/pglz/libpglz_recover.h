@@ -50,6 +50,9 @@ LIBPGLZ_API libpglz_heap_format libpglz_relation_format(const libpglz_relation* 
 /* Whether a segment was written to since it was opened. */
 LIBPGLZ_API bool libpglz_relation_has_changed(const libpglz_relation* relation);
 
+/* How many items the scan has passed whose tuple the server has cleaned away. */
+LIBPGLZ_API uint64_t libpglz_relation_emptied_items(const libpglz_relation* relation);
+
 /* Gives the next tuple of a sound page with its ctid and state, or `size` 0 at the end. The tuple's
  * bytes are aligned as in a page, and valid until the next call of this function.
  *

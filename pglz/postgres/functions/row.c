@@ -19,7 +19,7 @@ void row_add_text(Row* row, const char* phrase) {
   row_add(row, phrase != NULL, phrase != NULL ? CStringGetTextDatum(phrase) : 0);
 }
 
-static TupleDesc declared_columns(FunctionCallInfo fcinfo) {
+TupleDesc declared_columns(FunctionCallInfo fcinfo) {
   TupleDesc columns = NULL;
   if (get_call_result_type(fcinfo, NULL, &columns) != TYPEFUNC_COMPOSITE) {
     elog(ERROR, "the function is declared without columns");
@@ -31,10 +31,13 @@ static void require_columns(const Row* row, TupleDesc columns) {
   if (columns->natts != row->count) elog(ERROR, "the function is declared with the wrong columns");
 }
 
-Datum row_finish(Row* row, FunctionCallInfo fcinfo) {
-  TupleDesc columns = declared_columns(fcinfo);
+Datum row_form(Row* row, TupleDesc columns) {
   require_columns(row, columns);
   return HeapTupleGetDatum(heap_form_tuple(BlessTupleDesc(columns), row->values, row->nulls));
+}
+
+Datum row_finish(Row* row, FunctionCallInfo fcinfo) {
+  return row_form(row, declared_columns(fcinfo));
 }
 
 ReturnSetInfo* row_set_begin(FunctionCallInfo fcinfo) {

@@ -23,6 +23,10 @@ void row_add_text(Row* row, const char* phrase);
 
 Datum row_finish(Row* row, FunctionCallInfo fcinfo);
 
+/* The two halves of row_finish(), for a function that returns one row in each call. */
+TupleDesc declared_columns(FunctionCallInfo fcinfo);
+Datum row_form(Row* row, TupleDesc columns);
+
 /* For a function that returns a set. The rows go to disk when they outgrow work_mem. */
 ReturnSetInfo* row_set_begin(FunctionCallInfo fcinfo);
 void row_set_add(ReturnSetInfo* set, Row* row);

@@ -30,3 +30,12 @@ CREATE FUNCTION pg_stat_pglz_reset() RETURNS void
   AS 'MODULE_PATHNAME', 'pglz_sql_stat_reset' LANGUAGE C;
 COMMENT ON FUNCTION pg_stat_pglz_reset() IS 'sets the counts of pg_stat_pglz to zero';
 REVOKE ALL ON FUNCTION pg_stat_pglz_reset() FROM PUBLIC;
+
+CREATE FUNCTION pglz_read_rows(row_type anyelement, table_file text, toast_file text,
+    xact_folder text DEFAULT NULL)
+  RETURNS TABLE (row_ctid tid, state text, inserted_by bigint, removed_by bigint, damage text,
+    data anyelement)
+  AS 'MODULE_PATHNAME', 'pglz_sql_read_rows' LANGUAGE C;
+REVOKE ALL ON FUNCTION pglz_read_rows(anyelement, text, text, text) FROM PUBLIC;
+COMMENT ON FUNCTION pglz_read_rows(anyelement, text, text, text) IS
+  'every version of every row in a copy of a table''s files, with its state';
