@@ -6,10 +6,16 @@
 // bit mask of those in use. The chosen steps link back to form a tree, and the path is written out
 // at points that all its branches pass through. The search visits few positions, for this reason.
 //
-// The rest of the input never costs more than one bit extra from a later position: cut the item
-// that spans it, and at worst a 17-bit tag becomes two literals. So for each cost only the farthest
-// position matters, and only if no lower cost gets as far. That one bit adds its runner-up, the
-// position just before it, for the sake of a 3-byte match there. docs/compression.md has the proof.
+// 1. Let p < q. The rest of the input costs at most one bit more from q than from p: cut the item
+//    that spans q, and at worst a 17-bit tag becomes two literals.
+// 2. So p is useless if some q >= p is reached at a lower cost.
+// 3. If p and q have the same cost, p is better only through a short tag that ends at q + 2. Then
+//    q - 1 has such a tag too, of 3 bytes.
+// 4. If that p isn't useless, q - 1 has the same cost. The last item to q starts before p, by step
+//    2. If it is longer than 3 bytes, cut it. If not, p is q - 1, since q - 2 is a literal away
+//    from its start and so cheaper.
+//
+// Hence each cost needs only its farthest position, and a 3-byte match from the one before.
 #include "encode/best.hpp"
 
 #include <algorithm>

@@ -1,4 +1,9 @@
 // Chooses how to read a slice that has no index: by decoding, or by skipping from either end.
+//
+// To skip, a scan finds the slice (block_walk.hpp), and a trace finds its bytes (trace.hpp). Where
+// the trace doesn't end, a decode from the start comes to meet it, so two things are lost. One is
+// the trace's lag, which budget.hpp bounds to an eighth of decoding up to the slice. The other is
+// the scan, about a third of that, which gives up early on a stream with hardly any literals.
 #pragma once
 
 #include <cstddef>
