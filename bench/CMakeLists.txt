@@ -22,14 +22,3 @@ target_compile_definitions(harness PRIVATE
 
 add_executable(pglz-harness)
 target_link_libraries(pglz-harness PRIVATE harness)
-
-add_subdirectory(command)
-find_package(benchmark REQUIRED)
-add_executable(pglz-bench cases/main.cpp cases/slow_inputs.cpp)
-target_link_libraries(pglz-bench PRIVATE bench_support benchmark::benchmark)
-target_compile_options(pglz-bench PRIVATE -O1)
-
-add_executable(pglz-cliffs cliffs/main.cpp "${PROJECT_SOURCE_DIR}/tests/encode/structured.cpp")
-target_include_directories(pglz-cliffs PRIVATE "${PROJECT_SOURCE_DIR}/tests/encode")
-target_link_libraries(pglz-cliffs PRIVATE bench_support CLI11::CLI11)
-target_compile_options(pglz-cliffs PRIVATE -O0)

@@ -80,7 +80,9 @@ void check_streams(Trial& trial, const Codec& writer, const Cut& cut,
 void check_everything(Trial& trial) {
   Tally tally;
   double refused = 0;
-  for (const Cut& cut : trial.cuts({whole_file, values_8k, values_2k})) {
+  std::vector<Cut> cuts = {whole_file};
+  if (!trial.settings().columns) cuts.insert(cuts.end(), {values_8k, values_2k});
+  for (const Cut& cut : cuts) {
     const Values values = trial.values(cut);
     const std::string activity = std::string("checking ") + cut.title + ", ";
     trial.announce(activity + "PostgreSQL");

@@ -1,8 +1,13 @@
 // The speed and size of whole values.
+#include <array>
+
 #include "harness/sections.hpp"
+#include "support/reads.hpp"
 
 namespace pglz::bench {
 namespace {
+
+constexpr std::array decoded_cuts = {whole_file, values_8k, values_2k, tiny_values};
 
 void measure_decoding_of(Trial& trial, const Cut& cut) {
   trial.announce(std::string("decoding ") + cut.title);
@@ -41,27 +46,6 @@ void measure_decoding_of(Trial& trial, const Cut& cut) {
   trial.add_row(table, row);
 }
 
-void measure_compression_of(Trial& trial, const Cut& cut) {
-  trial.announce(std::string("compressing ") + cut.title);
-  const std::vector<Codec> codecs = all_codecs();
-  Table speed_table{
-      std::string("compress-speed-") + cut.id,
-      std::string("Compressing ") + cut.title + ": speed",
-      "Speed, times PostgreSQL's. PostgreSQL decodes every stream of the four levels.",
-      {{"PG", "MB/s", megabytes_per_second}}};
-  Table size_table{std::string("compress-size-") + cut.id,
-                   std::string("Compressing ") + cut.title + ": size",
-                   "Size, times PostgreSQL's. A value that doesn't shrink counts at its raw size.",
-                   {{"PG", "% of raw", percent}}};
-  for (std::size_t i = 1; i < codecs.size(); ++i) {
-    speed_table.columns.push_back({codecs[i].name, "x"});
-    size_table.columns.push_back({codecs[i].name, "x", size_ratio});
-  }
-  const CompressionRows rows = race_compressors(trial, codecs, trial.sample(cut));
-  trial.add_row(speed_table, rows.speeds);
-  trial.add_row(size_table, rows.sizes);
-}
-
 }  // namespace
 
 CompressionRows race_compressors(Trial& trial, const std::vector<Codec>& codecs,
@@ -83,32 +67,58 @@ CompressionRows race_compressors(Trial& trial, const std::vector<Codec>& codecs,
   return rows;
 }
 
-void measure_decoding(Trial& trial) {
-  for (const Cut& cut : trial.cuts({whole_file, values_8k, values_2k, tiny_values})) {
-    measure_decoding_of(trial, cut);
+void measure_kernels(Trial& trial) {
+  trial.announce("comparing kernels");
+  const std::string chosen = trial.settings().kernels.back();
+  Table table{"kernels",
+              "Kernel " + chosen + " against portable",
+              "Speed on PostgreSQL's streams, times that of kernel portable.",
+              {}};
+  table.names_worst_cell = true;
+  std::vector<double> row;
+  const auto compare = [&](const Column& column, const Packed& streams, const Workload& workload) {
+    table.columns.push_back(column);
+    if (streams.values().empty()) return row.push_back(not_measured);
+    const auto times = trial.race({on_kernel("portable", workload), on_kernel(chosen, workload)});
+    row.push_back(times[0] / times[1]);
+  };
+  for (const Cut& cut : decoded_cuts) {
+    const auto streams = trial.postgres_streams(cut);
+    compare({"decode", cut.id}, *streams, decoding("decompress", our_decompress, streams));
   }
+  const auto whole = trial.postgres_streams(whole_file);
+  compare({"validate", "whole"}, *whole, validating(whole));
+  for (const Part part : {Part::prefix, Part::middle, Part::suffix}) {
+    const auto streams = trial.postgres_streams(part == Part::prefix ? starts : whole_file);
+    compare({name_of(part), "100 B"}, *streams,
+            reading(our_reader(part), part_of_each(*streams, part)));
+  }
+  trial.add_row(table, row);
+}
+
+void measure_decoding(Trial& trial) {
+  for (const Cut& cut : decoded_cuts) measure_decoding_of(trial, cut);
 }
 
 void measure_compression(Trial& trial) {
-  for (const Cut& cut : trial.cuts({whole_file, values_8k, values_2k}))
-    measure_compression_of(trial, cut);
-}
-
-void measure_streaming(Trial& trial) {
-  trial.announce("streaming");
-  const Table table{"streaming",
-                    "Streaming decoder",
-                    "PostgreSQL's stream of the whole file, in pieces of 1996 bytes.",
-                    {{"one-shot", "MB/s", megabytes_per_second},
-                     {"streaming", "MB/s", megabytes_per_second},
-                     {"streaming", "x one-shot"}}};
-  const auto postgres = trial.postgres_streams(whole_file);
-  if (postgres->values().empty()) return trial.add_row(table, {});
-  const auto times = trial.race({decoding("decompress", our_decompress, postgres),
-                                 decoding("the streaming decoder", chunked_decoder(), postgres)});
-  const std::size_t size = total_size(postgres->values());
-  trial.add_row(table,
-                {throughput(size, times[0]), throughput(size, times[1]), times[0] / times[1]});
+  trial.announce("compressing");
+  const std::vector<Codec> codecs = all_codecs();
+  Table speed_table{
+      "compress-speed-whole",
+      "Compressing: speed",
+      "Speed, times PostgreSQL's. PostgreSQL decodes every stream of the four levels.",
+      {{"PG", "MB/s", megabytes_per_second}}};
+  Table size_table{"compress-size-whole",
+                   "Compressing: size",
+                   "Size, times PostgreSQL's. A value that doesn't shrink counts at its raw size.",
+                   {{"PG", "% of raw", percent}}};
+  for (std::size_t i = 1; i < codecs.size(); ++i) {
+    speed_table.columns.push_back({codecs[i].name, "x"});
+    size_table.columns.push_back({codecs[i].name, "x", size_ratio});
+  }
+  const CompressionRows rows = race_compressors(trial, codecs, trial.values(whole_file));
+  trial.add_row(speed_table, rows.speeds);
+  trial.add_row(size_table, rows.sizes);
 }
 
 }  // namespace pglz::bench

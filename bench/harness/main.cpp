@@ -31,22 +31,17 @@ struct Section {
   const char* help;
 };
 
-constexpr std::array<Section, 11> sections = {{
+constexpr std::array<Section, 7> sections = {{
     {"check", check_everything, Depth::screen, true,
      "every byte against PostgreSQL, in both directions"},
     {"summary", measure_summary, Depth::screen, true,
      "size, speed and slices beside PostgreSQL, LZ4 and zstd"},
+    {"kernels", measure_kernels, Depth::full, true,
+     "the chosen kernel against the portable one, at every size"},
     {"decode", measure_decoding, Depth::full, true,
-     "every kernel; whole files, and values of 8 KB, 2 KB and 32-256 bytes"},
+     "every kernel; whole values, and those of 8 KB, 2 KB and 32-256 bytes"},
     {"compress", measure_compression, Depth::full, true, "every level beside LZ4 and zstd"},
     {"slices", measure_slices, Depth::full, false, "100 bytes of a whole file"},
-    {"value-slices", measure_value_slices, Depth::full, true,
-     "100 bytes of 2, 32 and 256 KB values, or of a column's"},
-    {"index", measure_index, Depth::full, false, "the seek index's size and build speed"},
-    {"streaming", measure_streaming, Depth::full, true, "the streaming decoder against one call"},
-    {"restart", measure_restart_points, Depth::full, false, "what restart points cost and gain"},
-    {"index-scale", measure_index_scale, Depth::on_request, false,
-     "indexed reads of 10 MB and 500 MB"},
     {"2019", measure_2019_decoders, Depth::on_request, false,
      "the decoders compared on pgsql-hackers in 2019"},
 }};
@@ -129,8 +124,8 @@ std::string cpu_name() {
 Report empty_report(const Options& options) {
   Report report;
   report.setup = {
-      {"pglz", std::string(version()) + ", kernel " + current_kernel()},
-      {"build", PGLZ_BUILD_DESCRIPTION},
+      {"pglz", std::string(version()) + ", kernel " + current_kernel() +
+                   ", built by " PGLZ_BUILD_DESCRIPTION},
       {"cpu", cpu_name()},
       {"peers", std::string(PGLZ_POSTGRES_VERSION ", LZ4 ") + LZ4_versionString() + ", zstd " +
                     ZSTD_versionString()},

@@ -75,6 +75,20 @@ std::vector<Line> lines_of(const Table& table, const std::string& row_kind) {
   return lines;
 }
 
+std::string worst_cell(const Table& table) {
+  std::string line;
+  double lowest = std::numeric_limits<double>::infinity();
+  for (std::size_t i = 0; i < table.columns.size(); ++i) {
+    const Column& column = table.columns[i];
+    const std::optional<Summary> summary = summarise(table, i);
+    if (!summary || summary->worst >= lowest) continue;
+    lowest = summary->worst;
+    line = "The worst case is " + format(lowest, column.unit) + ": " + column.heading + " " +
+           column.subheading + ", on " + short_name(summary->worst_file) + "\n";
+  }
+  return line;
+}
+
 void print_table(const Table& table, const std::string& row_kind, std::string& out) {
   constexpr std::size_t longest_label = 40;
   constexpr std::size_t shortest_label = 14;
@@ -101,6 +115,7 @@ void print_table(const Table& table, const std::string& row_kind, std::string& o
     }
     out += line.remark.empty() ? "\n" : "  " + line.remark + "\n";
   }
+  if (table.names_worst_cell) out += worst_cell(table);
 }
 
 /// How much was found right.
@@ -124,7 +139,7 @@ std::optional<Summary> summarise(const Table& table, std::size_t column) {
   double log_sum = 0;
   int files = 0;
   for (const Row& row : table.rows) {
-    if (row.values.empty()) continue;
+    if (row.values.empty() || std::isnan(row.values[column])) continue;
     const double value = row.values[column];
     if (files++ == 0 || (unit.lower_is_better ? value > summary.worst : value < summary.worst)) {
       summary.worst = value;
@@ -144,6 +159,7 @@ const Table* find_table(const Report& report, const std::string& id) {
 }
 
 std::string format(double value, const Unit& unit) {
+  if (std::isnan(value)) return "-";
   int decimals = value >= 100 ? 0 : value >= 10 ? 1 : 2;
   if (unit.name == std::string_view(size_ratio.name)) ++decimals;
   std::array<char, 32> text{};
@@ -172,6 +188,11 @@ std::string fitted(const std::string& text, std::size_t width) {
     result.insert(0, "..");
   }
   return result + std::string(width - character_count(result), ' ');
+}
+
+std::string short_name(const std::string& name) {
+  constexpr std::size_t longest = 24;
+  return fitted(name, std::min(longest, character_count(printable(name))));
 }
 
 std::string to_text(const Report& report, bool with_tables) {

@@ -1,6 +1,7 @@
 // The tables that a run fills, and their text and JSON forms.
 #pragma once
 
+#include <limits>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -27,6 +28,9 @@ struct Column {
   Unit unit = speedup;
 };
 
+/// Stands in a row where PostgreSQL has no stream to measure.
+inline constexpr double not_measured = std::numeric_limits<double>::quiet_NaN();
+
 struct Row {
   std::string file;
   bool small = false;          ///< Too little data for its times to be trusted.
@@ -40,6 +44,7 @@ struct Table {
   std::string note;
   std::vector<Column> columns;
   std::vector<Row> rows{};
+  bool names_worst_cell = false;  ///< For a table whose columns are all speedups of one kind.
 };
 
 struct Summary {
@@ -80,11 +85,17 @@ std::string printable(const std::string& text);
 /// The same, padded or cut at the front to `width` characters.
 std::string fitted(const std::string& text, std::size_t width);
 
+/// The same, cut to fit into a sentence.
+std::string short_name(const std::string& name);
+
 /// About three significant digits, and one more for sizes, which are exact.
 std::string format(double value, const Unit& unit);
 
 /// The summary's tables, whose ids start with this, are printed only as one screen.
 inline constexpr std::string_view summary_prefix = "summary-";
+
+/// Of those, the table that compares this library with others than PostgreSQL.
+inline constexpr const char* ratios_id = "summary-ratios";
 
 /// Empty if the summary wasn't measured.
 std::string summary_screen(const Report& report);

@@ -20,15 +20,11 @@ void check_everything(Trial& trial);
 /// Fills the tables behind the summary screen.
 void measure_summary(Trial& trial);
 
+void measure_kernels(Trial& trial);
 void measure_decoding(Trial& trial);
 void measure_compression(Trial& trial);
-void measure_streaming(Trial& trial);
 
 void measure_slices(Trial& trial);
-void measure_value_slices(Trial& trial);
-void measure_index(Trial& trial);
-void measure_index_scale(Trial& trial);
-void measure_restart_points(Trial& trial);
 void measure_2019_decoders(Trial& trial);
 
 }  // namespace pglz::bench

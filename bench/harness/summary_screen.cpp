@@ -1,4 +1,5 @@
-// The summary's six tables as one: a line for each codec, however many files there are.
+// The summary's tables as one screen: a line for each codec and each ratio, however many files
+// there are.
 #include <array>
 
 #include "harness/report.hpp"
@@ -43,19 +44,22 @@ void end_line(std::string& out) {
   out.erase(out.find_last_not_of(' ') + 1) += '\n';
 }
 
-std::string against_lz4(const Table* decoding) {
-  if (decoding == nullptr) return "";
-  const std::optional<Summary> summary = summarise(*decoding, decoding->columns.size() - 1);
-  if (!summary) return "Nothing was decoded, since PostgreSQL can't shrink this data.\n";
-  std::string out = "pglz decodes PostgreSQL's streams at " +
-                    format(summary->geometric_mean, speedup) + " times LZ4's speed";
-  if (decoding->rows.size() > 1) {
-    constexpr std::size_t longest_name = 20;
-    out += "; worst " + format(summary->worst, speedup) + ", on " +
-           fitted(summary->worst_file, longest_name);
+std::string ratio_lines(const Report& report) {
+  constexpr std::size_t label_width = name_width + 3 * cell_width;
+  const Table* table = find_table(report, ratios_id);
+  std::string out;
+  for (std::size_t i = 0; table != nullptr && i < table->columns.size(); ++i) {
+    const Column& column = table->columns[i];
+    const std::optional<Summary> summary = summarise(*table, i);
+    out += fitted(column.heading + ", times " + column.subheading, label_width) + " " +
+           format(summary ? summary->geometric_mean : not_measured, speedup);
+    if (summary && table->rows.size() > 1) {
+      out +=
+          " (" + format(summary->worst, speedup) + " on " + short_name(summary->worst_file) + ")";
+    }
+    out += '\n';
   }
-  out.erase(out.find_last_not_of(' ') + 1);
-  return out + ".\n";
+  return out;
 }
 
 }  // namespace
@@ -69,7 +73,7 @@ std::string summary_screen(const Report& report) {
     out += "They are geometric means over " + std::to_string(sizes->rows.size()) + " " +
            report.row_kind + "s, with the worst " + report.row_kind + " in brackets.\n";
   }
-  out += "\n" + fitted("", name_width);
+  out += fitted("", name_width);
   for (const Measure& measure : measures) out += padded(measure.heading);
   end_line(out);
   for (std::size_t codec = 0; codec < sizes->columns.size(); ++codec) {
@@ -78,7 +82,7 @@ std::string summary_screen(const Report& report) {
       out += padded(cell(table_of(report, measure.id), codec));
     end_line(out);
   }
-  return out + "\n" + against_lz4(table_of(report, "decode"));
+  return out + "\n" + ratio_lines(report);
 }
 
 }  // namespace pglz::bench

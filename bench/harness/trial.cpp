@@ -44,24 +44,17 @@ Trial::~Trial() {
   if (!settings_.quiet && shows_on_terminal()) std::fputs(erase_line, stderr);
 }
 
-std::vector<Cut> Trial::cuts(std::vector<Cut> wanted) const {
-  if (settings_.columns) return {whole_file};
-  return wanted;
-}
-
 Values Trial::values(const Cut& cut) const {
   return is_whole(cut) ? files_ : cut_file(contents_, cut);
 }
 
-Values Trial::sample(const Cut& cut) const {
-  return is_whole(cut) ? files_ : sample_file(contents_, cut);
-}
-
 std::shared_ptr<const Packed> Trial::postgres_streams(const Cut& cut) {
-  if (is_whole(cut) && whole_stream_) return whole_stream_;
-  auto packed = std::make_shared<const Packed>(postgres_codec(), sample(cut));
-  if (is_whole(cut)) whole_stream_ = packed;
-  return packed;
+  auto& streams = streams_of_cut_[cut.id];
+  if (!streams) {
+    streams = std::make_shared<const Packed>(postgres_codec(),
+                                             is_whole(cut) ? files_ : sample_file(contents_, cut));
+  }
+  return streams;
 }
 
 void Trial::announce(const std::string& activity) {

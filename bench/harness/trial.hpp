@@ -1,6 +1,7 @@
 // One file's or column's turn in a run: its data, the clock, and its rows in the report.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -32,14 +33,10 @@ class Trial {
   [[nodiscard]] const Settings& settings() const { return settings_; }
   [[nodiscard]] ConstBytes contents() const { return contents_; }
 
-  /// Those of the cuts that apply. A column's values are never cut.
-  [[nodiscard]] std::vector<Cut> cuts(std::vector<Cut> wanted) const;
-
-  /// All the values of a cut, and a sample of them. A sample of whole files is all of them.
+  /// All the values of a cut.
   [[nodiscard]] Values values(const Cut& cut) const;
-  [[nodiscard]] Values sample(const Cut& cut) const;
 
-  /// The sample, as PostgreSQL compresses it.
+  /// A sample of them, as PostgreSQL compresses it. A sample of whole values is all of them.
   std::shared_ptr<const Packed> postgres_streams(const Cut& cut);
 
   /// Says on stderr what is going on.
@@ -63,7 +60,7 @@ class Trial {
   std::string activity_;
   ConstBytes contents_;
   Values files_;
-  std::shared_ptr<const Packed> whole_stream_;
+  std::map<std::string, std::shared_ptr<const Packed>> streams_of_cut_;
 };
 
 /// A row of `first`, and then the speed of each later contender, times that of the first.

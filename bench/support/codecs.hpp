@@ -56,7 +56,6 @@ class Packed {
   [[nodiscard]] ConstBytes stream(std::size_t i) const {
     return {bytes_.data() + starts_[i], starts_[i + 1] - starts_[i]};
   }
-  [[nodiscard]] std::size_t stream_bytes() const { return bytes_.size(); }
 
  private:
   Values values_;

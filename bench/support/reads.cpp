@@ -64,13 +64,7 @@ Reads part_of_each(const Packed& packed, Part part) {
 }
 
 Reads part_of_large(ConstBytes stream, const Value& value, Part part) {
-  // One prefix is over sooner than the clock can tell.
-  constexpr std::size_t prefix_repeats = 256;
   Reads reads;
-  if (part == Part::prefix) {
-    reads.assign(prefix_repeats, part_of(stream, value, part));
-    return reads;
-  }
   const std::size_t size = value.raw.size();
   Boundary end;
   for (std::size_t i = 0; i < positions_per_file; ++i) {
@@ -99,10 +93,6 @@ Reads anywhere(ConstBytes stream, const Value& value, std::size_t count) {
 
 bool postgres_prefix(ConstBytes stream, MutableBytes output) {
   return reference::decompress(stream, output, false) == std::ssize(output);
-}
-
-bool our_prefix(ConstBytes stream, MutableBytes output) {
-  return filled(decompress_prefix(stream, output), output);
 }
 
 Reader decoding_reader(const std::string& name, PrefixDecoder decoder) {
@@ -154,7 +144,7 @@ Reader indexed_reader(ConstBytes stream, const Value& value) {
 Workload reading(const Reader& reader, const Reads& reads) {
   std::size_t total = 0;
   for (const Read& read : reads) total += read.expected.raw.size();
-  const auto for_each_read = [&reads, slices = std::make_shared<Buffer>(total)](const auto& visit) {
+  const auto for_each_read = [reads, slices = std::make_shared<Buffer>(total)](const auto& visit) {
     return [=] {
       std::uint8_t* next = slices->data();
       for (const Read& read : reads) {

@@ -32,7 +32,7 @@ const char* name_of(Part part);
 /// One read of each value.
 Reads part_of_each(const Packed& packed, Part part);
 
-/// Reads of one large value at several positions. Middles lie between 40% and 60%. A stream has
+/// Middles or suffixes of one large value. Middles lie between 40% and 60%. A stream has
 /// only one end, so suffixes also come from the stream cut between two groups in its last quarter.
 Reads part_of_large(ConstBytes stream, const Value& value, Part part);
 
@@ -46,7 +46,6 @@ struct Reader {
 };
 
 bool postgres_prefix(ConstBytes stream, MutableBytes output);
-bool our_prefix(ConstBytes stream, MutableBytes output);
 
 /// Reads as a server does: it decodes up to the slice's end, and copies the slice out. Its buffer
 /// is there already, which a server's isn't.

@@ -1,7 +1,6 @@
 #include "support/values.hpp"
 
 #include <algorithm>
-#include <cstring>
 
 namespace pglz::bench {
 namespace {
@@ -28,21 +27,23 @@ Values cut_file(ConstBytes file, const Cut& cut) {
 }
 
 Values sample_file(ConstBytes file, const Cut& cut) {
-  return pick_values(file, cut, sample_size);
+  if (cut.count == 0) return pick_values(file, cut, sample_size);
+  const std::size_t size = std::min(cut.max_size, file.size());
+  const std::size_t places = file.size() - size + 1;
+  const std::size_t count = std::min(cut.count, places);
+  const std::size_t stride = places / count;
+  Values values;
+  for (std::size_t i = 0; i < count; ++i) {
+    const std::size_t offset = i * stride + scramble(i) % stride;
+    values.push_back({offset, file.subspan(offset, size)});
+  }
+  return values;
 }
 
 std::size_t total_size(const Values& values) {
   std::size_t size = 0;
   for (const Value& value : values) size += value.raw.size();
   return size;
-}
-
-Buffer repeat(ConstBytes pattern, std::size_t size) {
-  Buffer bytes(size);
-  for (std::size_t done = 0; done < size; done += pattern.size()) {
-    std::memcpy(&bytes[done], pattern.data(), std::min(pattern.size(), size - done));
-  }
-  return bytes;
 }
 
 // SplitMix64, by Steele, Lea and Flood.

@@ -30,25 +30,25 @@ struct Cut {
   const char* title;
   std::size_t min_size;
   std::size_t max_size;
+  std::size_t count = 0;  ///< If set, a sample has this many values, which may overlap.
 };
 
-inline constexpr Cut whole_file{"whole", "whole files", SIZE_MAX, SIZE_MAX};
-inline constexpr Cut values_256k{"256k", "256 KB values", 256 * kilobyte, 256 * kilobyte};
-inline constexpr Cut values_32k{"32k", "32 KB values", 32 * kilobyte, 32 * kilobyte};
+inline constexpr Cut whole_file{"whole", "whole values", SIZE_MAX, SIZE_MAX};
 inline constexpr Cut values_8k{"8k", "8 KB values", 8 * kilobyte, 8 * kilobyte};
 inline constexpr Cut values_2k{"2k", "2 KB values", 2 * kilobyte, 2 * kilobyte};
 inline constexpr Cut tiny_values{"tiny", "values of 32 to 256 bytes", 32, 256};
+/// For reads of a value's first bytes. Those are so short that a branch predictor learns hundreds
+/// of them: on 200 values LZ4 seems three times as fast as it is.
+inline constexpr Cut starts{"starts", "starts of values", 2 * kilobyte, 2 * kilobyte, 3000};
 
 /// All of the file. The last value may be short.
 Values cut_file(ConstBytes file, const Cut& cut);
 
-/// About sample_size bytes of those values, from all over the file; at least one.
+/// The cut's count of values, or else about sample_size bytes, from all over the file; at least
+/// one.
 Values sample_file(ConstBytes file, const Cut& cut);
 
 std::size_t total_size(const Values& values);
-
-/// `pattern` over and over.
-Buffer repeat(ConstBytes pattern, std::size_t size);
 
 /// The `n`th of a fixed sequence of numbers that look random.
 std::uint64_t scramble(std::uint64_t n);

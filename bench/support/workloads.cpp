@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "pglz/decode.hpp"
 #include "pglz/runtime.hpp"
 #include "pglz/stream.hpp"
 
@@ -54,6 +55,19 @@ Workload decoding(const std::string& name, const Decoder& decoder,
       for_each_value(
           [=](const Value& value, ConstBytes, MutableBytes out) { expect(value, out, name); }),
   };
+}
+
+Workload validating(const std::shared_ptr<const Packed>& packed) {
+  const auto run = [packed] {
+    for (std::size_t i = 0; i < packed->values().size(); ++i) {
+      const Value& value = packed->values()[i];
+      const Result result = validate(packed->stream(i), value.raw.size());
+      if (!result || result.size != value.raw.size()) {
+        throw Mismatch{value.file_offset, "validate doesn't accept a sound stream"};
+      }
+    }
+  };
+  return {[] {}, run, [] {}};
 }
 
 Workload compressing(const Codec& codec, const Values& values, std::size_t* stored_size) {

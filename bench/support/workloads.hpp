@@ -29,6 +29,9 @@ using Decoder = std::function<bool(ConstBytes stream, MutableBytes raw)>;
 Workload decoding(const std::string& name, const Decoder& decoder,
                   const std::shared_ptr<const Packed>& packed);
 
+/// Validates every stream.
+Workload validating(const std::shared_ptr<const Packed>& packed);
+
 /// Compresses every value. Verifying sets `*stored_size`, for which a value that doesn't shrink
 /// counts at its raw size, as a database would store it.
 Workload compressing(const Codec& codec, const Values& values, std::size_t* stored_size = nullptr);

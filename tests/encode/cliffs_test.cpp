@@ -1,4 +1,4 @@
-// The greedy levels stay near PostgreSQL's size on structured data. pglz-cliffs searches further.
+// The greedy levels stay near PostgreSQL's size on structured data.
 #include <doctest/doctest.h>
 
 #include "inputs.hpp"

@@ -14,9 +14,3 @@ target_link_options(faulty-harness PRIVATE
 
 add_test(NAME harness COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/test_harness.py")
 set_tests_properties(harness PROPERTIES ENVIRONMENT "BIN=$<TARGET_FILE_DIR:pglz-harness>")
-
-add_test(NAME bench_cases COMMAND pglz-bench --benchmark_min_time=0
-  "--benchmark_filter=LICENSE|^slow/fast/" "${PROJECT_SOURCE_DIR}/LICENSE")
-
-add_test(NAME bench_cliffs COMMAND pglz-cliffs --size 2000 --seeds 1 --rounds 1)
-set_tests_properties(bench_cliffs PROPERTIES PASS_REGULAR_EXPRESSION "Level fast, on 77 inputs")

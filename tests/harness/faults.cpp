@@ -1,6 +1,7 @@
 // Codecs that go wrong in the way that $FAULT names, to show that the harness notices. The linker
 // sends calls of NAME to __wrap_NAME, and those of __real_NAME to the original.
 #include <cstdint>
+#include <cstdio>
 #include <cstdlib>
 #include <string_view>
 
@@ -44,6 +45,10 @@ int32_t pg_compress(const void* raw, int32_t size, uint8_t* stream, const void* 
 int32_t pg_decompress(const void* stream, int32_t size, uint8_t* raw, int32_t raw_size, bool all) {
   const int32_t result = real_pg_decompress(stream, size, raw, raw_size, all);
   if (fault_is("postgres-byte") && result > int32_t{wrong_byte}) raw[wrong_byte] ^= 1U;
+  if (fault_is("list-prefixes") && raw_size == 100) {
+    const std::string_view bytes(static_cast<const char*>(stream), size);
+    std::fprintf(stderr, "prefix of %zx\n", std::hash<std::string_view>()(bytes));
+  }
   return result;
 }
 

@@ -4,6 +4,7 @@ import json
 import math
 import os
 import random
+import re
 import subprocess
 import sys
 import tempfile
@@ -60,7 +61,7 @@ class HarnessTest(unittest.TestCase):
         self.assertIn("[1/2]", outcome.stderr)
 
         tables = json.loads((self.folder / "out.json").read_text())["tables"]
-        self.assertLessEqual({"check", "decode-tiny", "compress-size-2k", "restart"}, set(tables))
+        self.assertLessEqual({"check", "decode-tiny", "kernels", "slices"}, set(tables))
         for name, table in tables.items():
             self.assertEqual(table["title"] in outcome.stdout, not name.startswith("summary-"))
             self.assertEqual([len(row["values"]) for row in table["rows"]],
@@ -84,7 +85,7 @@ class HarnessTest(unittest.TestCase):
         output = self.harness("--json", "out.json", "text", "zeros").stdout
         self.assertLessEqual(len(output.splitlines()), 25)
         tables = json.loads((self.folder / "out.json").read_text())["tables"]
-        self.assertIn("restart", tables)
+        self.assertIn("kernels", tables)
         for i, name in enumerate(("pglz postgres", "pglz fast", "pglz balanced", "pglz best", "LZ4",
                                   "zstd 3"), start=1):
             (line,) = (line for line in output.splitlines() if line.startswith(name))
@@ -94,8 +95,30 @@ class HarnessTest(unittest.TestCase):
                         for key in ("geometric_mean", "worst")]
             for actual, wanted in zip(shown, expected, strict=True):
                 self.assertAlmostEqual(actual, wanted, delta=0.006 + wanted / 100)
+        ratios = tables["summary-ratios"]
+        for column in ratios["columns"]:
+            shown_ratio = re.search(rf"(?m)^{column['heading']}, times {column['subheading']} +"
+                                    rf"(\S+) \(\S+ on {column['worst_file']}\)$", output)
+            assert shown_ratio, output
+            self.assertAlmostEqual(float(shown_ratio[1]), column["geometric_mean"],
+                                   delta=0.006 + column["geometric_mean"] / 100)
+        for place, what, ours in ((0, "compress", 2), (1, "decode", 1), (4, "prefix", 1)):
+            speeds = tables[f"summary-{what}"]["rows"][0]["values"]
+            self.assertAlmostEqual(ratios["rows"][0]["values"][place], speeds[ours] / speeds[5])
         self.assertEqual(tables["summary-size"]["rows"][0]["values"][3],
                          tables["compress-size-whole"]["rows"][0]["values"][3])
+
+    def test_the_kernels_section_names_its_worst_case(self) -> None:
+        self.write("zeros", bytes(5000))
+        output = self.harness("-s", "kernels", "--json", "out.json", "text", "zeros").stdout
+        columns = json.loads((self.folder / "out.json").read_text())["tables"]["kernels"]["columns"]
+        worst = min(columns, key=lambda column: column["worst"])
+        self.assertIn(": {heading} {subheading}, on {worst_file}\n".format(**worst), output)
+
+    def test_short_reads_are_timed_on_thousands_of_distinct_values(self) -> None:
+        outcome = self.run_program(BIN / "faulty-harness", "-r", "1", "-s", "summary", "text",
+                                   fault="list-prefixes")
+        self.assertGreater(len(set(re.findall("prefix of .*", outcome.stderr))), 2900)
 
     def test_each_value_of_a_column_is_compressed_alone(self) -> None:
         noise = random.Random(1).randbytes(1000)
@@ -109,7 +132,7 @@ class HarnessTest(unittest.TestCase):
                          [("noise", 3000), ("words", 7500)])
         self.assertEqual(tables["summary-size"]["rows"][0]["values"][0], 100)
         self.assertEqual(tables["summary-size"]["columns"][0]["worst_file"], "noise")
-        self.assertNotIn("decode-2k", tables)
+        self.assertIn("decode-2k", tables)
 
         decoding = tables["decode-whole"]
         names = [column["subheading"] for column in decoding["columns"]]
@@ -138,7 +161,7 @@ class HarnessTest(unittest.TestCase):
     def test_wrong_arguments_are_refused(self) -> None:
         for arguments in (["-s", "nonsense"], ["-k", "nonsense"], ["-l", "0"], ["--nonsense"],
                           ["--json", "missing/out.json"], ["--json", "text"],
-                          ["--columns", "-s", "index"]):
+                          ["--columns", "-s", "slices"]):
             with self.subTest(arguments):
                 self.assertEqual(self.harness(*arguments, "text", status=2).stdout, "")
         self.assertEqual((self.folder / "text").read_bytes(), text())

@@ -96,7 +96,7 @@ case $use in
     "$checkout/scripts/bundle" bundle
     commit_folder bundle
     options=("-DPGLZ_URL=file://$work/bundle" --no-warn-unused-cli -DCMAKE_UNITY_BUILD=ON
-      -DCMAKE_DISABLE_FIND_PACKAGE_{xsimd,doctest,benchmark,CLI11,nlohmann_json}"=ON")
+      -DCMAKE_DISABLE_FIND_PACKAGE_{xsimd,doctest,CLI11,nlohmann_json}"=ON")
     "$CMAKE" -S user -B sub "${options[@]}" -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
     "$CMAKE" --build sub --target from_c
     run static sub/from_c
