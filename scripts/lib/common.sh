@@ -24,7 +24,10 @@ declare -A package_sets=(
   [build]="g++ cmake ninja-build pkg-config libxsimd-dev liblz4-dev libxxhash-dev libcli11-dev
            nlohmann-json3-dev libzstd-dev"
   [test]="doctest-dev libsimde-dev postgresql
-          postgresql-server-dev python3 binutils git dpkg-dev file musl-tools"
+          postgresql-server-dev python3 binutils git dpkg-dev file musl-tools locales
+          pgbouncer python3-psycopg"
+  [sanitizers]="clang libclang-rt-dev llvm"
+  [server-source]="bzip2 make bison flex perl libicu-dev"
   [lint]="clang clang-format clang-tidy-22 shellcheck flake8 mypy g++-aarch64-linux-gnu"
 )
 
@@ -83,6 +86,16 @@ job_count() {
 # CMake options that compile many sources at once, which takes half the time when all are new.
 # shellcheck disable=SC2034 # For the scripts that source this.
 unity_build=(-DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=20)
+
+# Those for build-sanitizers. Line tables are enough for a readable report, and build much faster than
+# full debug information. clang instruments the vector kernels in less time than gcc. The check of
+# function types needs the C++ runtime, without which the drop-in must link.
+sanitizer_flags="-O1 -g1 -fno-omit-frame-pointer -fsanitize=address,undefined"
+sanitizer_flags+=" -fno-sanitize=function -fno-sanitize-recover=all"
+# shellcheck disable=SC2034 # For the scripts that source this.
+sanitizer_build=("${unity_build[@]}" -DCMAKE_C_COMPILER=clang -DCMAKE_CXX_COMPILER=clang++
+  -DCMAKE_BUILD_TYPE=None "-DCMAKE_C_FLAGS=$sanitizer_flags" "-DCMAKE_CXX_FLAGS=$sanitizer_flags"
+  -DPGLZ_BENCHMARKS=OFF -DPGLZ_SHARED=OFF)
 
 # configure FOLDER [CMAKE_OPTION...]
 configure() {

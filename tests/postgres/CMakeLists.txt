@@ -31,7 +31,19 @@ foreach(name check production read_rows recompress runbooks)
     "${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py")
 endforeach()
 
-pglz_add_server_test(postgres_accelerate "${Python3_EXECUTABLE}" -m unittest discover
-  -s "${CMAKE_CURRENT_SOURCE_DIR}/accelerate")
-pglz_add_server_test(postgres_accelerate_random "${Python3_EXECUTABLE}"
-  "${CMAKE_CURRENT_SOURCE_DIR}/accelerate/compare.py")
+# The system's Python, because it has psycopg. Without checksums the server itself must notice
+# damage, which is what the accelerator is held to.
+find_program(PGLZ_SYSTEM_PYTHON python3 REQUIRED PATHS /usr/bin NO_DEFAULT_PATH)
+function(pglz_add_accelerator_test name checksums)
+  # Few buffers are quick to search for pins.
+  pglz_add_server_test(postgres_accelerate_${name} --checksums ${checksums} -c shared_buffers=16MB
+    "${PGLZ_SYSTEM_PYTHON}" ${ARGN})
+  set_tests_properties(postgres_accelerate_${name} PROPERTIES
+    WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}/accelerate")
+endfunction()
+
+pglz_add_accelerator_test(answers off -m unittest test_documents test_edges test_output test_search)
+pglz_add_accelerator_test(safety off -m unittest test_damage test_footprint test_loading test_pooled
+  test_privileges test_resources test_server_structs test_standby test_work)
+pglz_add_accelerator_test(checksums on -m unittest test_work test_limits)
+pglz_add_accelerator_test(random off compare.py)

@@ -4,16 +4,22 @@ import json
 from random import Random
 
 from sessions import methods
-from wire import Connection
+from wire import Connection, errors
 
-# Letters of each length that the encoding has.
-LETTERS = {"UTF8": "éж語😀", "LATIN1": "éüß", "EUC_JP": "語あｱé", "SQL_ASCII": "é語"}
+# Letters of each length that the encoding has, some that fold into ASCII, and some with a backslash
+# among their bytes in Shift JIS or GB18030.
+LETTERS = {"UTF8": "éж語😀乗İ\u212a", "LATIN1": "éüß", "EUC_JP": "語あｱ表é", "SQL_ASCII": "é語"}
+# All that JSON, COPY or CSV may escape, and their neighbours.
+ESCAPED = "".join(map(chr, range(1, 33))) + "\"\\/,|'\x7f"
+EXTREME_NUMBERS = ["-0.0", "0e-30", "1e1000", "-1e-1000", "9999.9999", "10000", "0.00001",
+                   "9223372036854775807", "-9223372036854775809", "1e-64", "1e256", "1.0e4"]
 # What a key usually holds, so that a random path often leads somewhere. An array usually holds
 # objects.
 USUAL = {"a": "object", "b": "object", "the_last_of_all_the_keys": "object", "list": "array",
          "é": "array", "s": "string", "": "string", "text": "string", "n": "number", "0": "object",
          "-1": "literal", "flag": "literal"}
-NUMBERS = ["0", "-0", "1", "-7", "1.50", "1e3", "1e-20", "12345678901234567890.5", "1e200"]
+NUMBERS = ["0", "-0", "1", "-7", "1.50", "1e3", "1e-20", "12345678901234567890.5", "1e200",
+           *EXTREME_NUMBERS[4:]]
 COLUMNS = {"t": "text", "v": "varchar", "b": "bytea", "j": "json", "ja": "json", "d": "jsonb",
            "da": "jsonb", "dx": "jsonb", "arr": "text[]"}
 # A query reads the rows of one group. The last group has values beyond the size of a CPU's cache.
@@ -79,6 +85,9 @@ END $$;
 CREATE FUNCTION tails(wanted integer) RETURNS SETOF text LANGUAGE sql STABLE
   AS 'SELECT right(t, 20) || coalesce(d #>> ''{a,n}'', '''') FROM docs WHERE g = wanted';
 
+CREATE DOMAIN document AS jsonb;
+CREATE DOMAIN prose AS text;
+
 GRANT SELECT ON guarded, viewed TO reader;
 GRANT SELECT (id, g, t) ON docs TO reader;
 """
@@ -96,7 +105,7 @@ class Values:
                         for long_ones in (0, 1, 30) for vocabulary in (1, 4, 30, 100, 200)]
 
     def words(self, letters: str, vocabulary: int) -> str:
-        alphabet = "abcdeE" * 3 + "\n\t\\\",'%_" + letters
+        alphabet = "abcdeEiIk" * 3 + letters + self.random.choice(["", "\n\t\\\",'%_.", ESCAPED])
         words = ["".join(self.random.choices(alphabet, k=self.random.randint(1, 12))) + " "
                  for _ in range(vocabulary)]
         return "".join(self.random.choices(words, k=SOURCE_WORDS))
@@ -114,6 +123,9 @@ class Values:
             return random.choice(NUMBERS) if depth else "7" * min(size + 1, 100_000)
         if kind == "literal":
             return random.choice(["true", "false", "null"])
+        if kind == "array" and depth and random.random() < 0.02:
+            levels = random.choice([30, 64, 200])
+            return '[{"a": ' * levels + random.choice(EXTREME_NUMBERS) + "}]" * levels
         if kind == "string" or depth > 4 or (depth > 1 and size < 60):
             text = self.text(random.choice([min(size, 1), size, size]))
             return json.dumps(text, ensure_ascii=False)
@@ -173,8 +185,47 @@ def create_tables(connection: Connection, values: Values) -> None:
     connection.rows("VACUUM ANALYZE docs, parted, guarded, parent, child")
 
 
+def damage_chunks(connection: Connection, random: Random, table: str) -> None:
+    """Of half of its external values."""
+    chunks = connection.value(f"SELECT toast_table('{table}')")
+    changes = []
+    for value, last in connection.rows(f"SELECT chunk_id, max(chunk_seq) FROM {chunks} "
+                                       "GROUP BY 1 ORDER BY 1"):
+        # The raw size is spared, because the server allocates whatever it says.
+        bit = f"least(32 + {random.randrange(15000)}, length(chunk_data) * 8 - 1)"
+        update = "UPDATE %1$s SET chunk_data ="
+        change = random.choice([
+            *[f"{update} set_bit(chunk_data, {bit}, 1 - get_bit(chunk_data, {bit}))"] * 3,
+            f"{update} substr(chunk_data, 1, length(chunk_data) - 1)", "DELETE FROM %1$s"])
+        if random.random() < 0.5:
+            changes.append(f"{change} WHERE chunk_id = {value} "
+                           f"AND chunk_seq = {random.randint(0, int(str(last)))}")
+    connection.rows(f"CALL change_chunks('{table}', '{'; '.join(changes)}')")
+    connection.rows(f"VACUUM {table}")
+
+
+def create_damaged(connection: Connection, random: Random) -> list[str]:
+    """Makes the table `damaged`, and returns its ids."""
+    names = ", ".join(name for name in COLUMNS if name != "arr")
+    connection.rows(f"""CREATE TABLE damaged AS SELECT id, g, k, n, {names}, NULL::text[] AS arr
+                        FROM docs WHERE g < {GROUPS - 1} AND length(b) > 8000""")
+    damage_chunks(connection, random, "damaged")
+    ids = [str(row[0]) for row in connection.rows("SELECT id FROM damaged ORDER BY id")]
+    # The server trusts what it can decode: it may crash on a broken document, and read past the
+    # end of a broken character.
+    for name, kind in COLUMNS.items():
+        test = (f"md5(x.{name}::bytea) <> md5(y.{name}::bytea)" if kind == "jsonb" else
+                f"convert_from(textsend(x.{name}::text), pg_client_encoding()) IS NULL")
+        for row in ids if kind not in ("bytea", "text[]") else []:
+            reply = connection.exchange(
+                f"SELECT FROM damaged x JOIN docs y USING (id) WHERE id = {row} AND {test}")
+            if "D" in dict(reply) or any("XX00" not in error for error in errors(reply)):
+                connection.rows(f"UPDATE damaged SET {name} = NULL WHERE id = {row}")
+    return ids
+
+
 def stored_forms(connection: Connection) -> set[tuple[str | None, ...]]:
-    """The forms and methods that text, bytea and jsonb all have."""
+    """The forms and methods that text, bytea and jsonb all have. It loads the module."""
     rows = connection.rows("BEGIN; CREATE EXTENSION pglz;" + " INTERSECT ".join(
         f"SELECT form, method FROM docs, pglz_inspect({name})" for name in ("t", "b", "d"))
         + "; ROLLBACK")

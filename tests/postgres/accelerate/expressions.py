@@ -24,18 +24,35 @@ TEXTS: list[tuple[str, list[list[str]]]] = [
     ("regexreplace", [PATTERNS, ["", "<\\&>"], ["g", "i", ""]]),
     ("regexp_(matches|split)", [PATTERNS[2:], ["i", "g", ""]]),
     ("regex", [PATTERNS, ["i", "n", ""]]),
-    ("like", [["%", "a%", "%e ", "%é%", "_%b_c%", "%zzz%", "", "%\\"]]),
+    ("like", [["%", "a%", "%e ", "%é%", "_%b_c%", "%zzz%", "", "%\\", "%ki%", "%KIK%", "%ab%cd%",
+               "%\\%%", "%Ia %", "%zzz%\\", "%e\\_%"]]),
     ("encode", [["hex", "base64", "escape"]]),
     ("json", [[*USUAL, "k1", "k32", "k69", "absent"]]),
     ("", [["", "a", " ", "é", "ab", "E ", "zzz", "abcdeE "]] * 2)]
 CONSTANTS = {
     "bytea": ["", "a", "%a%", "\\x00", "ab "],
-    "jsonb": ["{}", "[]", "1", '{"a": {}}', '{"n": 1}', '[{"n": 0}]', '{"flag": true}', "null"],
+    "jsonb": ["{}", "[]", "1", '{"a": {}}', '{"n": 1}', '[{"n": 0}]', '{"flag": true}', "null",
+              '{"a": {"b": {}}, "list": []}', '{"list": [{"n": 1}]}', '{"k32": 1.5}'],
     "jsonpath": ["$.a", "$.a.b.n", "$.list[*].n", "$.*.s", "$.n > 0", "exists($.a)", "$[last]",
-                 "strict $.a.absent", "$.list.size()", '$.s like_regex "^a"', "$"],
+                 "strict $.a.absent", "$.list.size()", '$.s like_regex "^a"', "$",
+                 "strict $.list.n", "lax $.list.a.n", "strict $.a.b.s", "$.a.n + $.n",
+                 "$.a ? (@.n < $.n)", "$.b.flag == true", "$.a.list[0 to 2].n", "$.a.keyvalue()"],
     "boolean": ["true", "false"],
     "name": ["UTF8", "UTF8", "SQL_ASCII", "LATIN1"],
     "regconfig": ["simple", "english"]}
+OWN_FUNCTIONS = r"(text|bytea)_?(len|substr|left|right|pos|.*like)|jsonb_(contain|exists_|path_)"
+LARGE_ARGUMENTS = {"READS_SECOND": [1], "READS_BOTH": [0, 1], "JSONB_CONTAINS": [0, 1],
+                   "JSONB_CONTAINED": [0, 1]}
+# A call for each of the allowlist's functions whose types the catalog leaves open.
+UNTYPED_CALLS = {
+    "row_to_json": "row_to_json(x)", "text_concat": "concat(t, 1)",
+    "text_concat_ws": "concat_ws(',', t)", "array_agg_transfn": "array_agg(t)",
+    "string_agg_transfn": "string_agg(t, '')", "bytea_string_agg_transfn": "string_agg(b, '')",
+    **{name.replace("@", kind): call.replace("@", kind) for kind in ("json", "jsonb")
+       for name, call in [("to_@", "to_@(d)"), ("@_agg_transfn", "@_agg(d)"),
+                          ("@_object_agg_transfn", "@_object_agg(id, d)"),
+                          ("@_build_array", "@_build_array(d)"),
+                          ("@_build_object", "@_build_object('a', d)")]}}
 KNOWN_TYPES = {*TYPES, *CONSTANTS, "text[]", "character"}
 
 
@@ -68,7 +85,7 @@ def find_functions(connection: Connection) -> list[Function]:
         FROM pg_proc p WHERE prosrc = ANY ('{{{",".join(kinds)}}}') ORDER BY oid""")
     for row in rows:
         source, name, operator, arguments, result, *flags = (each or "" for each in row)
-        large = {"READS_SECOND": [1], "READS_BOTH": [0, 1]}.get(kinds[source], [0])
+        large = LARGE_ARGUMENTS.get(kinds[source], [0])
         if KNOWN_TYPES.issuperset(arguments.split(", ")):
             functions.append(Function(source, name, operator, arguments.split(", "), result,
                                       flags[0] == "t", flags[1] == "t", flags[2] == "t", large))
@@ -78,8 +95,11 @@ def find_functions(connection: Connection) -> list[Function]:
 class Expressions:
     """Every method returns SQL on the rows that `aliases` names."""
 
-    def __init__(self, random: Random, functions: list[Function]) -> None:
+    def __init__(self, random: Random, functions: list[Function], version: int,
+                 collations: list[str]) -> None:
         self.random = random
+        self.version = version
+        self.collations = collations
         self.sets = [each for each in functions if each.returns_set or each.needs_columns]
         self.scalars = [each for each in functions if each not in self.sets]
         self.aliases = ["x"]
@@ -148,6 +168,9 @@ class Expressions:
                 arguments.append(f"({self.of_type('text', depth)})::bpchar")
             else:
                 arguments.append(self.of_type(wanted, depth, function.source))
+        if function.arguments[0] == "text" and self.random.random() < (
+                0.6 if re.search("like|pos", function.source) else 0.05):
+            arguments[0] = f"({arguments[0]} COLLATE {self.random.choice(self.collations)})"
         if function.operator and self.random.random() < 0.7:
             right = arguments[1].removeprefix("VARIADIC ")
             if function.result == "boolean" and "[" not in function.arguments[1] and (
@@ -219,6 +242,35 @@ class Expressions:
                                 f"{self.random.choice(['=', '<', 'IS DISTINCT FROM'])} "
                                 f"{inner(compared)})"]}[wanted])
 
+    def built(self, wanted: str, depth: int) -> str:
+        """Functions that take arguments of any type, and those of the standard for JSON."""
+        def part() -> str:
+            alias = self.random.choice(self.aliases)
+            return self.one_of(
+                lambda: self.of_type(self.random.choice(TYPES), depth),
+                lambda: self.column(self.random.choice(LARGE_TYPES)),
+                lambda: self.random.choice([f"{alias}.d::document", f"{alias}.t::prose"]),
+                lambda: self.random.choice([alias, f"{alias}.arr", f"ROW({alias}.d, {alias}.t)"]))
+
+        def standard(name: str, *clauses: str) -> list[Callable[[], str]]:
+            return [lambda: f"{name}({self.of_type('jsonb', depth)}, "
+                            f"{literal(self.random.choice(CONSTANTS['jsonpath']))} "
+                            f"{self.random.choice(['', 'ERROR ON ERROR', *clauses])})"
+                    ] * 2 * (self.version >= 17)
+
+        if wanted == "boolean":
+            return self.one_of(lambda: f"({part()} IS NULL)", *standard("JSON_EXISTS"))
+        if wanted == "text":
+            return self.one_of(lambda: f"concat({part()}, {part()})", lambda: f"({part()})::text",
+                               lambda: f"concat_ws(',', {part()}, {part()})",
+                               *standard("JSON_VALUE", "DEFAULT 'none' ON EMPTY"))
+        return self.one_of(
+            lambda: f"to_{wanted}({part()})",
+            lambda: f"row_to_json({self.random.choice(self.aliases)})::{wanted}",
+            lambda: f"{wanted}_build_object('a', {part()}, 's', {part()})",
+            lambda: f"{wanted}_build_array({part()}, {part()})",
+            *(standard("JSON_QUERY", "WITH WRAPPER") if wanted == "jsonb" else []))
+
     def of_type(self, wanted: str, depth: int, wish: str = "") -> str:
         random = self.random
         if wanted in LARGE_TYPES and (depth <= 0 or random.random() < 0.25):
@@ -228,13 +280,14 @@ class Expressions:
             return self.passed_on(wanted, depth - 1)
         if choice < 0.22:
             return self.not_allowed(wanted, depth - 1)
-        if choice < 0.5 and wanted in ("jsonb", "text", "boolean"):
+        if choice < 0.34 and wanted not in ("bytea", "integer"):
+            return self.built(wanted, depth - 1)
+        if choice < 0.56 and wanted in ("jsonb", "text", "boolean"):
             return self.chain(wanted, depth - 1)
         fitting = [each for each in self.scalars
                    if (each.result if each.result in TYPES else "text") == wanted]
         # The accelerator computes these itself, so there is more to go wrong.
-        own = [each for each in fitting if re.match(r"(text|bytea)_?(len|substr|left|right)",
-                                                    each.source)]
+        own = [each for each in fitting if re.match(OWN_FUNCTIONS, each.source)]
         function = random.choice(own if own and random.random() < 0.5 else fitting)
         return self.call(function, depth - 1) + "::text" * (function.result != wanted)
 

@@ -1,13 +1,29 @@
 """Random cases: a few statements of one shape, under random settings."""
 
+import os
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from documents import COLUMNS, GROUPS
 from expressions import Expressions
-from sessions import FORCED_JIT
+from sessions import FORCED_JIT, TRUST
 
-CACHE_SIZES = ["0", "1kB", "20kB", "64kB", "200kB", "1MB", "32MB", "32MB", "32MB"]
+CACHE_KILOBYTES = [0, 1, 20, 64, 200, 1024, 32768, 32768, 32768]
+# With their names in Python.
+CLIENT_ENCODINGS = {"GB18030": "gb18030", "SJIS": "shift_jis", "LATIN1": "latin-1",
+                    "EUC_JP": "euc_jp", "SQL_ASCII": "utf-8"}
+# The server refuses some of the last, depending on its version.
+COPY_OPTIONS = ["", "CSV HEADER", *(f"(FORMAT {options})" for options in [
+    "text", "csv", "binary", "text, DELIMITER ','", "text, DELIMITER '\"', NULL ''",
+    "text, DELIMITER 'E'", "text, DELIMITER ' '", "text, DELIMITER E'\\b'",
+    "text, DELIMITER E'\\x01'", "text, NULL 'NULL'", "text, ENCODING 'GB18030'",
+    "text, ENCODING 'UTF8'", "text, ENCODING 'SQL_ASCII'", "csv, HEADER", "csv, HEADER false",
+    "csv, FORCE_QUOTE *", "csv, HEADER, FORCE_QUOTE (t)", "csv, NULL 'NULL'", "csv, NULL '\\N'",
+    "csv, NULL '1'", "csv, DELIMITER 'a'", "csv, DELIMITER E'\\t'", "csv, DELIMITER '\\'",
+    "csv, QUOTE $$'$$", "csv, QUOTE '\\'", "csv, QUOTE 'x'", "csv, ESCAPE '\\'", "csv, ESCAPE ','",
+    "csv, QUOTE '0', ESCAPE 'f', FORCE_QUOTE *", "csv, DELIMITER '|', ENCODING 'GB18030'",
+    "text, HEADER", "text, ENCODING 'LATIN1'", "binary, ENCODING 'LATIN1'", "binary, DELIMITER ','",
+    "csv, FORCE_QUOTE (absent)", "csv, FORCE_NULL (t)", "text, FREEZE", "json"])]
 PLANNER_CHOICES = ["seqscan", "indexscan", "bitmapscan", "hashjoin", "mergejoin", "nestloop",
                    "hashagg", "sort", "material", "memoize"]
 PARALLEL_PLANS = [f"SET {name} = 0" for name in (
@@ -35,43 +51,63 @@ class Case:
     settings: list[str] = field(default_factory=list)
     # Workers race, so the order of rows is open, and so is which error comes first.
     races: bool = False
+    cache_kilobytes: int = CACHE_KILOBYTES[-1]
+    client_encoding: str = ""
 
 
 class Statements:
-    def __init__(self, expressions: Expressions, version: int, jit: bool) -> None:
+    def __init__(self, expressions: Expressions, jit: bool, damaged: list[str]) -> None:
         self.e = expressions
         self.random = expressions.random
-        self.version = version
+        self.version = expressions.version
+        self.damaged_ids = damaged
+        self.reads_damage = False
         self.jit = jit
         self.queries: list[Callable[[], str]] = [
             self.scan, self.scan, self.scan, self.whole_rows, self.join, self.aggregate,
-            self.window, self.sort, self.cte, self.subplan, self.set_in_list, self.set_in_from]
+            self.window, self.sort, self.cte, self.subplan, self.set_in_list, self.set_in_from,
+            self.rows_as_json, self.rows_as_json]
         self.scripts: list[Callable[[], list[Step]]] = [
             self.cursor, self.prepared, self.copy_table, self.copy_query, self.row_security,
-            self.write, self.concurrent_update, self.function_loop, self.explain]
+            self.write, self.concurrent_update, self.function_loop, self.explain,
+            self.copy_table, self.copy_query, self.copy_to_file, self.other_code]
 
     def case(self) -> Case:
         random = self.random
-        if random.random() < 0.07:
-            query = random.choice([self.scan, self.whole_rows, self.join, self.set_in_from])()
+        self.reads_damage = random.random() < 0.15
+        if self.reads_damage:
+            shapes = [self.scan, self.scan, self.whole_rows, self.aggregate, self.rows_as_json]
+            case = Case("damaged", [self.sent(random.choice(shapes)()) for _ in range(4)]
+                        + self.copy_query())
+        elif random.random() < 0.07:
+            query = random.choice([self.scan, self.whole_rows, self.join, self.set_in_from,
+                                   self.rows_as_json])()
             case = Case("parallel", [self.sent(query, whole=True)], races=True, settings=[
                 *PARALLEL_PLANS,
                 f"SET parallel_leader_participation = {random.choice(['on', 'off'])}"])
-        elif random.random() < 0.6:
+        elif random.random() < 0.5:
             shape = random.choice(self.queries)
-            case = Case(shape.__name__, [self.sent(shape())])
+            case = Case(shape.__name__, [*self.perhaps_begin(), self.sent(shape())])
         else:
             script = random.choice(self.scripts)
             case = Case(script.__name__, script())
-        case.settings.append(f"SET pglz.cache_size = '{random.choice(CACHE_SIZES)}'")
+        case.cache_kilobytes = random.choice(CACHE_KILOBYTES)
+        case.settings.append(f"SET pglz.cache_size = {case.cache_kilobytes}")
+        if random.random() < 0.15:
+            case.client_encoding = random.choice(list(CLIENT_ENCODINGS))
         case.settings += [f"SET enable_{name} = off"
                           for name in random.sample(PLANNER_CHOICES, random.choice([0, 0, 1, 3]))]
         chances = {"SET work_mem = '64kB'": 0.2, "SET track_functions = 'all'": 0.05,
                    "SET bytea_output = 'escape'": 0.1, FORCED_JIT: 0.05 * self.jit,
                    f"{FORCED_JIT}; SET jit_inline_above_cost = 0": 0.005 * self.jit,
-                   f"{FORCED_JIT}; SET jit_expressions = off": 0.01 * self.jit}
+                   f"{FORCED_JIT}; SET jit_expressions = off": 0.01 * self.jit,
+                   TRUST: 0 if self.reads_damage else 0.6}
         case.settings += [each for each, chance in chances.items() if random.random() < chance]
         return case
+
+    def perhaps_begin(self) -> list[Step]:
+        """In a transaction, what a statement still holds can be seen afterwards."""
+        return [Step("BEGIN")] * (self.random.random() < 0.7)
 
     def sent(self, sql: str, whole: bool = False) -> Step:
         """In either protocol, and unless `whole` perhaps a few rows at a time."""
@@ -85,7 +121,9 @@ class Statements:
         """A FROM clause and a WHERE clause, for the alias x."""
         table = table or self.random.choice(["docs", "docs", "docs", "parted", "viewed"])
         condition = f" AND ({self.e.any('boolean')} OR x.id % 2 = 0)"
-        return f"FROM {table} x WHERE x.g = {self.group()}" + self.random.choice(["", condition])
+        rows = (f"damaged x WHERE x.id = {self.random.choice(self.damaged_ids)}"
+                if self.reads_damage else f"{table} x WHERE x.g = {self.group()}")
+        return f"FROM {rows}" + self.random.choice(["", condition])
 
     def key(self) -> str:
         return self.e.any("text", "bytea", "jsonb", "integer")
@@ -94,7 +132,8 @@ class Statements:
         return f"SELECT x.id, {self.e.several()} {self.rows()}"
 
     def whole_rows(self) -> str:
-        columns = self.random.choice(["*", "x", "x.t, x.t", "x.arr, x.d", "x.*, x.*"])
+        columns = self.random.choice(["*", "x", "x.t, x.t", "x.arr, x.d", "x.*, x.*",
+                                      "x.d::document, x.t::prose, x.b"])
         return f"SELECT {columns}, {self.e.any()} AS c {self.rows()}"
 
     def join(self) -> str:
@@ -120,6 +159,21 @@ class Statements:
             f"percentile_disc(0.5) WITHIN GROUP (ORDER BY {self.key()})"], 3)
         grouping = self.random.choice(["()", self.key(), "x.d", f"ROLLUP ({self.key()}, x.k)"])
         return f"SELECT {', '.join(outputs)} {self.rows()} GROUP BY {grouping}"
+
+    def rows_as_json(self) -> str:
+        """The rows are sorted first, because workers may find them in any order."""
+        e, random = self.e, self.random
+        name, value = random.choice([
+            *[("json_agg", random.choice(["x", "x.d", "x.t", e.any()]))] * 3,
+            ("jsonb_agg", random.choice(["x", e.any()])), ("array_agg", e.any()),
+            ("string_agg", f"{e.any('text')}, x.k"), ("string_agg", f"{e.any('bytea')}, x.b"),
+            ("json_object_agg", f"x.id, {e.any()}"), ("jsonb_object_agg", f"x.id, {e.any()}")])
+        only = random.choice(["", "", f"FILTER (WHERE {e.any('boolean')})"])
+        call = random.choice([
+            f"{name}({value}) {only}", f"{name}({value} ORDER BY {self.key()}, x.id) {only}",
+            f"{name}(DISTINCT {value})",
+            f"{name}({value}) {only} OVER (ORDER BY x.id ROWS {random.choice([0, 2])} PRECEDING)"])
+        return f"SELECT {call} FROM (SELECT * {self.rows()} ORDER BY x.id) x"
 
     def window(self) -> str:
         e = self.e
@@ -204,10 +258,7 @@ class Statements:
         return steps
 
     def copy_options(self) -> str:
-        return self.random.choice(["", "(FORMAT csv)", "(FORMAT binary)"] * 3 + [
-            "(FORMAT csv, HEADER, FORCE_QUOTE *)", "(DELIMITER ',', NULL '')",
-            "(FORMAT csv, FORCE_QUOTE (t))", "(FORMAT binary, DELIMITER ',')", "(FORMAT json)",
-            "(ENCODING 'LATIN1')"])
+        return self.random.choice(self.random.choice([COPY_OPTIONS[:5], COPY_OPTIONS]))
 
     def copy_table(self) -> list[Step]:
         random = self.random
@@ -220,11 +271,24 @@ class Statements:
             table, names = random.choice(["docs", "guarded", table]), ["t", names[0]]
         columns = random.choice(["", f"({', '.join(names)})", f"({names[0]})"])
         target = random.choice(["STDOUT"] * 9 + ["'relative'"])
-        return [Step(f"SET ROLE {role}"),
+        return [*self.perhaps_begin(), Step(f"SET ROLE {role}"),
                 self.sent(f"COPY {table} {columns} TO {target} {self.copy_options()}", True)]
 
     def copy_query(self) -> list[Step]:
-        return [self.sent(f"COPY ({self.query()}) TO STDOUT {self.copy_options()}", True)]
+        query = self.whole_rows() if self.reads_damage else self.query()
+        return [*self.perhaps_begin(),
+                self.sent(f"COPY ({query}) TO STDOUT {self.copy_options()}", True)]
+
+    def copy_to_file(self) -> list[Step]:
+        file = f"'{os.environ['PGSCRATCH']}/copied'"
+        source = self.random.choice(["child", f"({self.query()})"])
+        return [Step(f"COPY {source} TO {file} {self.copy_options()}; "
+                     f"SELECT md5(pg_read_binary_file({file}))")]
+
+    def other_code(self) -> list[Step]:
+        """It reports the locks and pins that are held between two reads of a row."""
+        return [self.sent(f"SELECT {self.e.several()}, held_of_toast(), {self.e.any()} "
+                          f"{self.rows()}")]
 
     def row_security(self) -> list[Step]:
         table = self.random.choice(["guarded", "guarded", "guarded", "viewed", "docs"])

@@ -1,14 +1,8 @@
-"""The ways to turn it on, and the company that it keeps."""
-
-import subprocess
-import sys
-from pathlib import Path
+"""The ways to turn it on."""
 
 from fixture import ROWS, AcceleratorTest
 from wire import errors
 
-HERE = Path(__file__).parent
-WITH_POSTGRES = HERE.parents[2] / "scripts/with-postgres"
 QUERY = "SELECT right(t, 9) FROM pglz"
 
 
@@ -30,12 +24,3 @@ class Loading(AcceleratorTest):
     def test_bad_settings_are_refused(self) -> None:
         for setting in "cache_size = -1", "cache_size = 'lots'", "accelerate = 2", "stats = '{}'":
             self.assertTrue(errors(self.accelerated.exchange(f"SET pglz.{setting}")), setting)
-
-    def test_standbys_with_other_modules_in_either_order(self) -> None:
-        self.stock.rows("CREATE EXTENSION pg_stat_statements")
-        modules = ["pglz", "pg_stat_statements", "auto_explain"]
-        for order in modules, modules[::-1]:
-            subprocess.run([WITH_POSTGRES, "--standby", "-c",
-                            f"shared_preload_libraries={','.join(order)}", "-c",
-                            "pglz.accelerate=on", sys.executable, HERE / "on_standby.py",
-                            self.database], check=True)

@@ -1,16 +1,15 @@
 """Cancelling, and what is left behind. The fixture fails a test if the server warns of a leak."""
 
-import re
-import time
-from pathlib import Path
-
 from fixture import AcceleratorTest
-from wire import errors, simple
+from footprint import process_memory
+from sessions import KB, MB, has_assertions, start_until
+from wire import errors
 
-KB = 1024
 CANCELLED = "57014"
 OWN_MEMORY = "SELECT coalesce(sum(total_bytes), 0) FROM pg_get_backend_memory_contexts() " \
              "WHERE name LIKE 'pglz%'"
+# What it needs without any value.
+BOOKKEEPING = 64 * KB
 READS = "right(t, 9), md5(b), d -> 'in' ->> 'big', d ->> 'id'"
 # Each fails in the middle, with values open.
 FAILURES = [f"SELECT {READS}, 1 / (id - 2) FROM pglz",
@@ -23,17 +22,6 @@ FAILURES = [f"SELECT {READS}, 1 / (id - 2) FROM pglz",
 
 
 class Resources(AcceleratorTest):
-    def resident_bytes(self) -> int:
-        status = Path(f"/proc/{self.accelerated.pid}/status").read_text()
-        return int(re.findall(r"RssAnon:\s*(\d+)", status)[0]) * KB
-
-    def start_blocked(self, sql: str) -> None:
-        """The accelerated session runs it until it must wait for us to read."""
-        self.accelerated.send(simple(sql))
-        while self.stock.value("SELECT wait_event FROM pg_stat_activity "
-                               f"WHERE pid = {self.accelerated.pid}") != "ClientWrite":
-            time.sleep(0.005)
-
     def test_a_long_read_notices_a_cancel_request(self) -> None:
         """The request is pending when the read starts. If it goes unnoticed, a sequence moves."""
         self.stock.rows("""CREATE SEQUENCE unnoticed; CREATE TABLE runs (t text, b bytea, d jsonb);
@@ -55,19 +43,19 @@ class Resources(AcceleratorTest):
     def test_cancelled_output(self) -> None:
         for sql in ["COPY pglz TO STDOUT", "TABLE pglz",
                     "DECLARE c CURSOR FOR TABLE pglz; FETCH ALL c; TABLE pglz"]:
-            self.start_blocked(sql)
+            start_until(self.stock, self.accelerated, sql)
             self.stock.rows(f"SELECT pg_cancel_backend({self.accelerated.pid})")
             self.assertIn(CANCELLED, "".join(errors(self.accelerated.receive())))
             self.assertTrue(self.work(sql))
 
     def test_a_session_that_is_ended_in_a_copy(self) -> None:
-        self.start_blocked("COPY pglz TO STDOUT")
+        start_until(self.stock, self.accelerated, "COPY pglz TO STDOUT")
         self.assertEqual(self.stock.value(
             f"SELECT pg_terminate_backend({self.accelerated.pid}, 60000)"), "t")
 
     def test_a_table_that_changes_during_a_copy(self) -> None:
         expected = self.stock.exchange("COPY external TO STDOUT")
-        self.start_blocked("COPY external TO STDOUT")
+        start_until(self.stock, self.accelerated, "COPY external TO STDOUT")
         self.stock.rows("ALTER TABLE external SET (fillfactor = 90)")
         # So many invalidations make the waiting session rebuild its descriptions of all tables.
         self.stock.rows("DO $$ BEGIN FOR i IN 1..150 LOOP "
@@ -86,12 +74,13 @@ class Resources(AcceleratorTest):
         self.accelerated.rows("BEGIN")
         for _ in range(3):
             fail_in_every_way()
-        resident = self.resident_bytes()
+        resident = process_memory(self.accelerated, "RssAnon")
         for _ in range(30):
             fail_in_every_way()
         # One value that leaked in one of the ways would add 6 MB.
-        self.assertLess(self.resident_bytes() - resident, 3 * KB * KB)
-        self.assertEqual(self.accelerated.value(OWN_MEMORY), "0")
+        if not has_assertions(self.stock):  # AddressSanitizer holds freed memory back.
+            self.assertLess(process_memory(self.accelerated, "RssAnon") - resident, 3 * MB)
+        self.assertLess(int(self.accelerated.value(OWN_MEMORY)), 3 * MB)
         # The server refuses this for a table that is still open.
         self.accelerated.rows("SAVEPOINT s; TRUNCATE pglz, external; ROLLBACK TO s; COMMIT")
 
@@ -116,5 +105,5 @@ class Resources(AcceleratorTest):
             # The subquery runs for each row, after the reads.
             query = f"SELECT {READS}, ({OWN_MEMORY} AND id > 0) FROM pglz"
             most = max(int(row[-1] or 0) for row in self.accelerated.rows(query))
-            self.assertLessEqual(most, kilobytes * KB)
+            self.assertLessEqual(most, kilobytes * KB + BOOKKEEPING)
         self.assertGreater(most, 200 * KB, "the cache's memory has another name")

@@ -3,7 +3,7 @@
 import json
 
 from fixture import ROWS, AcceleratorTest
-from sessions import FORCED_JIT, has_jit
+from sessions import FORCED_JIT, TRUST, has_jit
 from wire import Connection, extended
 
 FIVE_READS = "SELECT d ->> 'id', d -> 'list', d ? 'x', d['last_of_all'], d @> '{{}}' FROM {}"
@@ -16,6 +16,12 @@ def buffers(session: Connection, query: str) -> int:
 
 
 class Work(AcceleratorTest):
+    """It runs on a cluster with checksums, and on one without."""
+
+    def allow_skipping(self) -> None:
+        if self.stock.value("SHOW data_checksums") == "off":
+            self.same(TRUST)
+
     def test_a_value_is_decoded_once_for_a_row(self) -> None:
         for table in [*self.methods, "external"]:
             for query in [FIVE_READS.format(table),
@@ -36,6 +42,7 @@ class Work(AcceleratorTest):
             self.assertLess(buffers(self.accelerated, query) * 2, buffers(self.stock, query), query)
 
     def test_a_look_up_skips_what_follows(self) -> None:
+        self.allow_skipping()
         for table in [*self.methods, "external"]:
             for read in ["d ->> 'id'", "d ? 'absent'", "d -> 'in' -> 'a' ->> 2", "d['in']['a'][0]",
                          "d #>> '{in,a,-1}'", "d['in'] -> 'a' ? 'three'", "d -> 'in' ? 'big'"]:
@@ -44,7 +51,47 @@ class Work(AcceleratorTest):
                     self.assertGreater(work["bytes_skipped"], 5 * work["bytes_decoded"])
                     self.assertGreater(work["chunks_skipped"], 3 * work["chunks_fetched"])
 
+    def test_a_test_of_a_document_skips_what_it_does_not_name(self) -> None:
+        self.allow_skipping()
+        reads = ["""d @> '{"id": 2}'""", """'{"in": {"a": [2]}}' <@ d""", "d ?| '{x,list}'",
+                 "d ?& '{id,in}'", "d @? '$.id'", "d @@ '$.id == 2'", "d @? '$.id ? (@ > 2)'",
+                 "jsonb_path_query_first(d, 'strict $.id')", "jsonb_path_exists(d, '$.in.a[1]')"]
+        if self.version >= 17:
+            reads += ["JSON_VALUE(d, '$.id')", "JSON_QUERY(d, '$.in.a')", "JSON_EXISTS(d, '$.x')"]
+        for table in [*self.methods, "external"]:
+            for read in reads:
+                with self.subTest(table=table, read=read):
+                    work = self.work(f"SELECT {read} FROM {table}")
+                    self.assertGreater(work["bytes_skipped"], 5 * work["bytes_decoded"])
+
+    def test_a_search_stops_at_its_first_hit(self) -> None:
+        self.allow_skipping()
+        for read in ["t LIKE '% %'", "t ILIKE '% %'", "strpos(t, ' ')", "b LIKE '% %'",
+                     "position(' '::bytea IN b)"]:
+            with self.subTest(read):
+                work = self.work(f"SELECT {read} FROM pglz")
+                self.assertGreater(work["bytes_skipped"], work["bytes_decoded"])
+
+    def test_nothing_is_skipped_on_unchecked_pages(self) -> None:
+        if self.stock.value("SHOW data_checksums") == "on":
+            self.skipTest("the cluster has checksums")
+        for read in "right(t, 9)", "d ->> 'id'", "d ? 'x'", "d @? '$.id'", "t LIKE '% %'":
+            with self.subTest(read):
+                work = self.work(f"SELECT {read} FROM pglz")
+                self.assertEqual(work["values_decoded"], ROWS)
+                self.assertEqual((work["bytes_skipped"], work["chunks_skipped"]), (0, 0))
+
+    def test_the_arguments_of_builders_are_decoded(self) -> None:
+        for read in ["json_agg(x)", "json_agg(d)", "to_json(d)", "to_json(t)", "row_to_json(x)",
+                     "json_build_object('d', d)", "array_agg(t)", "string_agg(t, '')",
+                     "concat(t, 1)", "jsonb_agg(d)", "jsonb_build_object('d', d)", "to_jsonb(t)",
+                     "jsonb_build_array(t)", "d::text"]:
+            with self.subTest(read):
+                work = self.work(f"SELECT {read} FROM pglz x")
+                self.assertGreaterEqual(work["values_decoded"], ROWS)
+
     def test_a_slice_skips_the_rest(self) -> None:
+        self.allow_skipping()
         for table in "pglz", "external":
             for read in ["right(t, 100)", "left(t, 100)", "substr(t, 5000, 9)",
                          "substring(b FROM 150000 FOR 9)"]:
@@ -60,6 +107,7 @@ class Work(AcceleratorTest):
             query, extended(query), extended(query, True, (1, 2, 0)),
             f"BEGIN; DECLARE c CURSOR FOR {query}; FETCH 1 c; FETCH ALL c; COMMIT",
             f"PREPARE p AS {query}; EXECUTE p", f"COPY ({query}) TO STDOUT",
+            "BEGIN; UPDATE pglz SET id = id RETURNING t; ROLLBACK",
             *(f"COPY pglz (t) TO STDOUT (FORMAT {form})" for form in ["text", "csv", "binary"])]
         for request in requests:
             with self.subTest(request):

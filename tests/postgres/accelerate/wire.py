@@ -8,11 +8,12 @@ import json
 import os
 import socket
 import struct
+from itertools import zip_longest
 from typing import NamedTuple
 
 PROTOCOL_3_0 = 3 << 16
 # Only a hang takes this long.
-TIMEOUT_SECONDS = 600
+TIMEOUT_SECONDS = 300
 # Severity, SQLSTATE, message, detail and hint. The other fields say where it was raised.
 REPORT_FIELDS = "VCMDH"
 
@@ -34,18 +35,21 @@ def packet(kind: str, *parts: bytes) -> bytes:
     return kind.encode() + struct.pack(">i", len(body) + 4) + body
 
 
-def string(text: str) -> bytes:
-    return text.encode() + b"\0"
+def string(text: str, codec: str = "utf-8") -> bytes:
+    return text.encode(codec, errors="replace") + b"\0"
 
 
-def simple(sql: str) -> bytes:
-    return packet("Q", string(sql))
+def simple(sql: str, codec: str = "utf-8") -> bytes:
+    return packet("Q", string(sql, codec))
 
 
-def extended(sql: str, binary: bool = False, batches: tuple[int, ...] = (0,)) -> bytes:
+def extended(sql: str, binary: bool | tuple[bool, ...] = False, batches: tuple[int, ...] = (0,),
+             codec: str = "utf-8") -> bytes:
     """Executes the statement's portal once for each batch of rows; 0 is all that are left."""
-    return (packet("P", string(""), string(sql), struct.pack(">h", 0))
-            + packet("B", string(""), string(""), struct.pack(">hhhh", 0, 0, 1, binary))
+    formats = binary if isinstance(binary, tuple) else (binary,)
+    return (packet("P", string(""), string(sql, codec), struct.pack(">h", 0))
+            + packet("B", string(""), string(""),
+                     struct.pack(f">{3 + len(formats)}h", 0, 0, len(formats), *formats))
             + packet("D", b"P", string(""))
             + b"".join(packet("E", string(""), struct.pack(">i", rows)) for rows in batches)
             + packet("S"))
@@ -53,6 +57,17 @@ def extended(sql: str, binary: bool = False, batches: tuple[int, ...] = (0,)) ->
 
 def errors(messages: list[Message]) -> list[str]:
     return [body.decode(errors="replace") for kind, body in messages if kind == "E"]
+
+
+def difference(expected: list[Message], found: list[Message]) -> str:
+    """Shows the first one. It is empty if there is none."""
+    for number, pair in enumerate(zip_longest(expected, found, fillvalue=Message("nothing", b""))):
+        if pair[0] != pair[1]:
+            at = len(os.path.commonprefix([body for _, body in pair]))
+            return f"message {number}, byte {at}" + "".join(
+                f"\n{name:12} {kind} of {len(body)} bytes: {body[max(at - 60, 0):at + 160]!r}"
+                for name, (kind, body) in zip(["stock:", "accelerated:"], pair))
+    return ""
 
 
 def fields(row: bytes) -> list[str | None]:
@@ -67,16 +82,20 @@ def fields(row: bytes) -> list[str | None]:
 
 class Connection:
     def __init__(self, database: str, settings: dict[str, str] | None = None,
-                 user: str = "postgres") -> None:
+                 user: str = "postgres", host: str = os.environ["PGHOST"]) -> None:
         self.socket = socket.socket(socket.AF_UNIX)
         self.socket.settimeout(TIMEOUT_SECONDS)
-        self.socket.connect(f"{os.environ['PGHOST']}/.s.PGSQL.{os.environ['PGPORT']}")
+        self.socket.connect(f"{host}/.s.PGSQL.{os.environ['PGPORT']}")
         self._input = self.socket.makefile("rb")
-        self.in_transaction = False
+        self.in_transaction = self.in_failed_transaction = False
         start = {"user": user, "database": database, "client_encoding": "UTF8", **(settings or {})}
         self.send(packet("", struct.pack(">i", PROTOCOL_3_0),
                          *(string(word) for pair in start.items() for word in pair), b"\0"))
-        self.pid, = struct.unpack_from(">i", dict(self.receive())["K"])
+        try:
+            self.pid, = struct.unpack_from(">i", dict(self.receive())["K"])
+        except ConnectionError:
+            self.close()
+            raise
 
     def close(self) -> None:
         self._input.close()
@@ -92,6 +111,7 @@ class Connection:
             kind, body = chr(header[0]), self._input.read(int.from_bytes(header[1:], "big") - 4)
             if kind == "Z":
                 self.in_transaction = body != b"I"
+                self.in_failed_transaction = body == b"E"
                 return messages
             if kind in "EN":
                 body = b" ".join(field[1:] for field in body.split(b"\0")
