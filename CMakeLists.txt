@@ -8,6 +8,10 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS pglz/include/pglz
 project(pglz VERSION ${version} LANGUAGES C CXX
   DESCRIPTION "A fast, exact codec for PostgreSQL's pglz format")
 
+if(PROJECT_SOURCE_DIR STREQUAL PROJECT_BINARY_DIR)
+  message(FATAL_ERROR "A build here would overwrite the Makefile. Use: cmake -S . -B build")
+endif()
+
 include(GNUInstallDirs)
 
 if(PROJECT_IS_TOP_LEVEL)
@@ -23,7 +27,7 @@ include(cmake/CompilerOptions.cmake)
 add_subdirectory(pglz)
 include(cmake/Package.cmake)
 
-# A parent project wants only the library, and a tree from scripts/bundle holds no more.
+# A parent project wants only the library, and a tree from scripts/bundle has no command or tests.
 if(NOT PROJECT_IS_TOP_LEVEL OR NOT EXISTS "${PROJECT_SOURCE_DIR}/pglz/cli")
   return()
 endif()

@@ -23,7 +23,7 @@ show_help_if_asked() {
 declare -A package_sets=(
   [build]="g++ cmake ninja-build pkg-config libxsimd-dev liblz4-dev libxxhash-dev libcli11-dev
            nlohmann-json3-dev libzstd-dev"
-  [test]="doctest-dev libsimde-dev postgresql
+  [test]="make doctest-dev libsimde-dev postgresql
           postgresql-server-dev python3 binutils git dpkg-dev file musl-tools locales
           pgbouncer python3-psycopg"
   [sanitizers]="clang libclang-rt-dev llvm"

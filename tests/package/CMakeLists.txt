@@ -24,6 +24,13 @@ if(PGLZ_X86_KERNELS)
   add_test(NAME kernel_symbols COMMAND "${symbols}" kernels $<TARGET_FILE:pglz_static>)
 endif()
 
+if(PGLZ_POSTGRES)
+  add_test(NAME package_make COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/run_make.sh" reuse
+    "${PROJECT_BINARY_DIR}" ${PROJECT_VERSION})
+  set_tests_properties(package_make PROPERTIES
+    ENVIRONMENT "PG_CONFIG=${PG_CONFIG}" RESOURCE_LOCK install)
+endif()
+
 set(uses subproject)
 if(PGLZ_INSTALL AND PGLZ_SHARED)
   list(APPEND uses find_package pkg_config static)

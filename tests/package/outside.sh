@@ -6,6 +6,8 @@ checkout=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work" || exit
+# If the caller uses ccache, this lets it see that the folder of one run is like that of the last.
+export CCACHE_BASEDIR=$work CCACHE_NOHASHDIR=1
 
 # Makes a git repository of a folder, whatever the caller's own settings are.
 commit_folder() {

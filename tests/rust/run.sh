@@ -13,6 +13,7 @@ source "$root/tests/package/outside.sh"
 # shellcheck disable=SC2119 # It needs no linter.
 use_rust_tools
 unset CARGO_TARGET_DIR
+[[ -z ${CMAKE_CXX_COMPILER_LAUNCHER-} ]] || export CXX="$CMAKE_CXX_COMPILER_LAUNCHER ${CXX:-c++}"
 "$root/scripts/bundle" bundle
 offline_cargo package --quiet --no-verify --manifest-path bundle/pglz/rust/Cargo.toml
 tar --extract --file bundle/pglz/rust/target/package/pglz-toast-*.crate
