@@ -3,15 +3,17 @@ include(CheckCXXSourceCompiles)
 
 include("${PROJECT_SOURCE_DIR}/cmake/HeaderLibraries.cmake")
 
-# Each folder adds its sources to this target. They use no exceptions and no operator new, so that a
-# C program can link them without the C++ runtime.
-add_library(pglz_objects OBJECT format/status.cpp format/version.cpp simd/cpu.cpp simd/kernel.cpp)
+# The sources, which sources.txt lists, use no exceptions and no operator new, so that a C program can
+# link them without the C++ runtime.
+add_library(pglz_objects OBJECT)
 set_target_properties(pglz_objects PROPERTIES
   POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 target_include_directories(pglz_objects PRIVATE include .)
+target_include_directories(pglz_objects SYSTEM PRIVATE "${XXHASH_INCLUDE_DIR}")
 target_link_libraries(pglz_objects PRIVATE ${pglz_xsimd})
 target_compile_options(pglz_objects PRIVATE -fno-exceptions -fno-rtti -fno-semantic-interposition)
-target_compile_definitions(pglz_objects PRIVATE PGLZ_VERSION_STRING="${PROJECT_VERSION}")
+target_compile_definitions(pglz_objects PRIVATE
+  PGLZ_VERSION_STRING="${PROJECT_VERSION}" _FILE_OFFSET_BITS=64)
 
 # Ask the compiler, not CMAKE_SYSTEM_PROCESSOR, which says x86_64 under -m32 too.
 check_cxx_source_compiles("#ifndef __x86_64__\n#error\n#endif\nint main() {}" PGLZ_X86_KERNELS)
@@ -34,7 +36,6 @@ endif()
 # Adds a source that is compiled for a newer x86 than the rest. It is optimised in every build
 # type: an out-of-line copy of a shared inline function could be the one that the linker keeps, and
 # would then run on older CPUs too. The test `kernel_symbols` checks that there is none.
-# rust/build.rs reads the lines that set flags_NAME, and gives those flags to the files *_NAME.cpp.
 function(pglz_add_x86_source file instruction_set)
   if(NOT PGLZ_X86_KERNELS)
     return()
@@ -53,21 +54,23 @@ function(pglz_add_x86_source file instruction_set)
     endif()
   endif()
   target_sources(pglz_objects PRIVATE ${file})
-  set_source_files_properties(${file} TARGET_DIRECTORY pglz_objects PROPERTIES
-    COMPILE_OPTIONS "${flags_${instruction_set}};$<$<NOT:$<CONFIG:Release>>:-O2>")
+  set_source_files_properties(${file} PROPERTIES COMPILE_OPTIONS
+    "${flags_${instruction_set}};$<$<NOT:$<CONFIG:Release>>:$<IF:$<CONFIG:>,-O3,-O2>>")
 endfunction()
 
-include("${PROJECT_SOURCE_DIR}/cmake/Libraries.cmake")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS sources.txt)
+file(STRINGS sources.txt sources REGEX "^[a-z]")
+foreach(source IN LISTS sources)
+  if(source MATCHES "_(ssse3|avx2|vbmi2)\\.cpp$")
+    pglz_add_x86_source(${source} ${CMAKE_MATCH_1})
+  elseif(PGLZ_NEON_KERNEL OR NOT source MATCHES "_neon\\.cpp$")
+    target_sources(pglz_objects PRIVATE ${source})
+  endif()
+endforeach()
 
-add_subdirectory(decode)
-add_subdirectory(encode)
-add_subdirectory(text)
-add_subdirectory(slice)
-add_subdirectory(toast)
-add_subdirectory(heap)
-add_subdirectory(jsonb)
-add_subdirectory(recover)
-add_subdirectory(capi)
+include("${PROJECT_SOURCE_DIR}/cmake/Libraries.cmake")
+include("${PROJECT_SOURCE_DIR}/cmake/OptionalLibraries.cmake")
+include(capi/Dropin.cmake)
 pglz_copy_sources_for_archives()
 
 option(PGLZ_POSTGRES "Build the PostgreSQL extension" OFF)

@@ -1,4 +1,4 @@
-// Parsing these would be half of the library's build, so CMake and the Rust crate do it only once.
+// Parsing these would be half of the library's build, so CMake does it only once.
 #pragma once
 
 #include <algorithm>

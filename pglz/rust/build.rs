@@ -1,9 +1,21 @@
-//! Compiles the C++ library. What it consists of is read from its CMake files and headers.
+//! Compiles the C++ library, whose sources `sources.txt` lists.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::process::Command;
-use std::sync::Mutex;
-use std::{env, fs, thread};
+use std::{env, fs};
+
+/// The ends of the names of sources for one instruction set, each with its machine and its flags.
+const INSTRUCTION_SETS: [(&str, &str, &str); 4] = [
+    ("ssse3", "x86_64", "-mssse3"),
+    ("avx2", "x86_64", "-mavx2 -mbmi -mbmi2 -mpopcnt"),
+    (
+        "vbmi2",
+        "x86_64",
+        "-mavx2 -mbmi -mbmi2 -mpopcnt -mavx512f -mavx512bw -mavx512dq -mavx512vl -mavx512vbmi \
+         -mavx512vbmi2",
+    ),
+    ("neon", "aarch64", ""),
+];
 
 fn variable(name: &str) -> String {
     env::var(name).unwrap_or_default()
@@ -13,49 +25,25 @@ fn read(path: &Path) -> String {
     fs::read_to_string(path).unwrap_or_else(|error| panic!("{}: {error}", path.display()))
 }
 
-/// What follows `opening` in each line that starts with it, without the closing parenthesis.
-fn calls<'a>(text: &'a str, opening: &'a str) -> impl Iterator<Item = &'a str> {
-    text.lines().filter_map(move |line| line.strip_prefix(opening)?.strip_suffix(')'))
+/// The target's architecture, if vector kernels may exist for it.
+fn kernel_machine() -> Option<String> {
+    (variable("CARGO_CFG_TARGET_ENDIAN") == "little").then(|| variable("CARGO_CFG_TARGET_ARCH"))
 }
 
-/// The sources that the CMake file of `folder` and those of its unconditional subfolders name.
-fn sources(folder: &Path) -> Vec<PathBuf> {
-    let text = read(&folder.join("CMakeLists.txt"));
-    let own = text
-        .lines()
-        .filter(|line| !line.trim_start().starts_with('#'))
-        .flat_map(|line| line.split([' ', '(', ')']))
-        .filter(|word| word.ends_with(".cpp"))
-        .map(|word| folder.join(word.trim_start_matches("${CMAKE_CURRENT_SOURCE_DIR}/")));
-    let nested = calls(&text, "add_subdirectory(").flat_map(|name| sources(&folder.join(name)));
-    own.chain(nested).collect()
+/// The libraries that the crate's features ask for.
+fn methods() -> impl Iterator<Item = &'static str> {
+    ["LZ4", "ZSTD"].into_iter().filter(|name| variable(&format!("CARGO_FEATURE_{name}")) == "1")
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Kernels {
-    X86,
-    Neon,
-    Portable,
-}
-
-/// The flags that a source needs beyond the common ones, or `None` if it is for another CPU. A
-/// source for one instruction set has that at the end of its name.
-fn own_flags<'a>(source: &Path, kernels: Kernels, cmake: &'a str) -> Option<Vec<&'a str>> {
-    let suffix = source.file_stem()?.to_str()?.rsplit('_').next()?;
-    let mut x86_sets = calls(cmake, "  set(flags_").filter_map(|rest| rest.split_once(' '));
-    match x86_sets.find(|(name, _)| *name == suffix) {
-        Some((_, flags)) => (kernels == Kernels::X86).then(|| flags.split(' ').collect()),
-        None => (suffix != "neon" || kernels == Kernels::Neon).then(Vec::new),
-    }
-}
-
-fn common_settings(root: &Path, kernels: Kernels) -> cc::Build {
+fn common_settings(root: &Path) -> cc::Build {
     let mut build = cc::Build::new();
-    build.debug(false).define("NDEBUG", None);
+    build.debug(false).define("NDEBUG", None).define("_FILE_OFFSET_BITS", "64");
     build.cpp(true).cpp_link_stdlib(None).warnings(false);
     for flag in ["-std=c++20", "-fno-exceptions", "-fno-rtti", "-fvisibility=hidden"] {
         build.flag(flag);
     }
+    // gcc takes an included source for a header, where an unnamed namespace would be a mistake.
+    build.flag("-Wno-subobject-linkage").flag("-Wno-unknown-warning-option");
     for folder in
         ["pglz", "pglz/include", "third_party/xsimd/include", "third_party/xxhash/include"]
     {
@@ -63,72 +51,58 @@ fn common_settings(root: &Path, kernels: Kernels) -> cc::Build {
     }
     let version = format!("\"{}\"", variable("CARGO_PKG_VERSION"));
     build.define("PGLZ_VERSION_STRING", version.as_str()).define("LIBPGLZ_BUILDING_ARCHIVE", None);
-    if kernels == Kernels::X86 {
-        build.define("PGLZ_X86_KERNELS", None);
-        build.flag_if_supported("-Wa,-mbranches-within-32B-boundaries");
-    } else if kernels == Kernels::Neon {
-        build.define("PGLZ_NEON_KERNEL", None);
+    for method in methods() {
+        build.define(&format!("PGLZ_WITH_{method}"), None);
     }
+    match kernel_machine().as_deref() {
+        Some("x86_64") => build
+            .define("PGLZ_X86_KERNELS", None)
+            .flag_if_supported("-Wa,-mbranches-within-32B-boundaries"),
+        Some("aarch64") => build.define("PGLZ_NEON_KERNEL", None),
+        _ => &mut build,
+    };
     build
 }
 
-/// Runs as many at a time as Cargo allows.
-fn run_all(commands: Vec<Command>) {
-    let commands = Mutex::new(commands.into_iter());
-    let next_command = || commands.lock().unwrap().next();
-    thread::scope(|scope| {
-        for _ in 0..variable("NUM_JOBS").parse().unwrap_or(1) {
-            scope.spawn(|| {
-                while let Some(mut command) = next_command() {
-                    let status = command.status();
-                    assert!(matches!(status, Ok(s) if s.success()), "{command:?}: {status:?}");
-                }
-            });
-        }
-    });
+/// Compiles the sources of each folder as one unit, since most of the time goes to their headers.
+fn compile_archive(mut build: cc::Build, name: &str, sources: &[&str], output: &Path) {
+    let mut units = BTreeMap::<_, String>::new();
+    for source in sources {
+        *units.entry(source.split('/').next().unwrap()).or_default() +=
+            &format!("#include <{source}>\n");
+    }
+    for (folder, text) in units {
+        let unit = output.join(format!("{name}_{folder}.cpp"));
+        fs::write(&unit, text).unwrap();
+        build.file(unit);
+    }
+    build.compile(name);
 }
 
 fn compile(root: &Path, output: &Path) {
-    let target = (variable("CARGO_CFG_TARGET_ARCH"), variable("CARGO_CFG_TARGET_ENDIAN"));
-    let kernels = match (target.0.as_str(), target.1.as_str()) {
-        ("x86_64", _) => Kernels::X86,
-        ("aarch64", "little") => Kernels::Neon,
-        _ => Kernels::Portable,
-    };
-    let mut build = common_settings(root, kernels);
-    let mut methods = vec!["LZ4", "ZSTD"];
-    methods.retain(|method| variable(&format!("CARGO_FEATURE_{method}")) == "1");
-    for method in &methods {
-        build.define(&format!("PGLZ_WITH_{method}"), None);
-    }
+    let list = read(&root.join("pglz/sources.txt"));
+    let sources = || list.lines().filter(|line| !line.is_empty() && !line.starts_with('#'));
+    let is_for = |source: &str, set: &str| source.ends_with(&format!("_{set}.cpp"));
+    let common = common_settings(root);
 
-    // cc has no flags for single files, so it gives the commands and then archives their objects.
-    let compiler = build.get_compiler();
-    let header = output.join("precompiled.hpp");
-    fs::copy(root.join("pglz/precompiled.hpp"), &header).unwrap();
-    let mut precompile = compiler.to_command();
-    precompile.arg("-xc++-header").arg(&header).arg("-o").arg(header.with_extension("hpp.gch"));
-    run_all(vec![precompile]);
-
-    let cmake = read(&root.join("pglz/CMakeLists.txt"));
-    let mut commands = Vec::new();
-    for (number, source) in sources(&root.join("pglz")).iter().enumerate() {
-        let mut command = compiler.to_command();
-        match own_flags(source, kernels, &cmake) {
-            None => continue,
-            Some(flags) if flags.is_empty() => command.arg("-include").arg(&header),
-            // Without the optimiser, the linker could keep a copy of a shared inline function that
-            // was compiled for a newer CPU.
-            Some(flags) => command.args(flags).arg("-O3"),
-        };
-        let object = output.join(format!("pglz_{number}.o"));
-        command.arg("-c").arg(source).arg("-o").arg(&object);
-        commands.push(command);
-        build.object(object);
+    let plain: Vec<_> = sources()
+        .filter(|source| !INSTRUCTION_SETS.iter().any(|set| is_for(source, set.0)))
+        .collect();
+    compile_archive(common.clone(), "pglz", &plain, output);
+    for (set, machine, flags) in INSTRUCTION_SETS {
+        if kernel_machine().as_deref() != Some(machine) {
+            continue;
+        }
+        let mut build = common.clone();
+        // Without the optimiser, the linker could keep a copy of a shared inline function that was
+        // compiled for a newer CPU.
+        for flag in flags.split_whitespace().chain(["-O3"]) {
+            build.flag(flag);
+        }
+        let own: Vec<_> = sources().filter(|source| is_for(source, set)).collect();
+        compile_archive(build, &format!("pglz_{set}"), &own, output);
     }
-    run_all(commands);
-    build.compile("pglz");
-    for method in methods {
+    for method in methods() {
         println!("cargo:rustc-link-lib={}", method.to_lowercase());
     }
 }

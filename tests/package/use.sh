@@ -98,6 +98,11 @@ case $use in
     options=("-DPGLZ_URL=file://$work/bundle" --no-warn-unused-cli -DCMAKE_UNITY_BUILD=ON
       -DCMAKE_DISABLE_FIND_PACKAGE_{xsimd,doctest,CLI11,nlohmann_json}"=ON")
     "$CMAKE" -S user -B sub "${options[@]}" -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
+    # Without a build type the library is optimised, and the parent's own code is left as it was.
+    grep -qE -- '-O3 .* -c \S*/pglz/capi/dropin.cpp' sub/compile_commands.json
+    [[ $(grep -E -- ' -c \S*/from_c.c' sub/compile_commands.json) != *-O3* ]]
+    # The parent's flags win, which saves this test some time.
+    "$CMAKE" sub "-DCMAKE_CXX_FLAGS=$CXXFLAGS -O0"
     "$CMAKE" --build sub --target from_c
     run static sub/from_c
     grep -q third_party/xsimd/include sub/compile_commands.json

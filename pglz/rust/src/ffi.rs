@@ -1,4 +1,4 @@
-//! The part of `libpglz.h` and `libpglz_toast.h` that the crate uses.
+//! The part of the C interface that the crate uses. `tests/layout.rs` checks its structs.
 
 use std::os::raw::{c_char, c_int, c_void};
 
@@ -17,10 +17,10 @@ pub struct Outcome {
 
 #[repr(C)]
 pub struct Source {
-    data: *const u8,
-    size: usize,
-    read: *const c_void,
-    context: *mut c_void,
+    pub data: *const u8,
+    pub size: usize,
+    pub read: *const c_void,
+    pub context: *mut c_void,
 }
 
 impl Source {
@@ -62,6 +62,26 @@ pub struct ImageHeader {
     pub method: c_int,
     pub apply: bool,
 }
+
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct Node {
+    pub r#type: c_int,
+    pub offset: usize,
+    pub size: usize,
+}
+
+pub const JSONB_ABSENT: c_int = 0;
+pub const JSONB_NULL: c_int = 1;
+pub const JSONB_FALSE: c_int = 2;
+pub const JSONB_TRUE: c_int = 3;
+pub const JSONB_NUMBER: c_int = 4;
+pub const JSONB_STRING: c_int = 5;
+pub const JSONB_ARRAY: c_int = 6;
+pub const JSONB_OBJECT: c_int = 7;
+pub const JSONB_EXTRACT_OVERHEAD: usize = 8;
+
+pub type WriteText = unsafe extern "C" fn(*mut c_void, *const u8, usize) -> bool;
 
 #[repr(C)]
 pub struct Reader([u8; 0]);
@@ -117,6 +137,45 @@ extern "C" {
         header: *const PageImage,
         page: *mut u8,
         page_size: usize,
+    ) -> Outcome;
+
+    pub fn libpglz_jsonb_validate(
+        value: *const u8,
+        size: usize,
+        byte_order: c_int,
+        max_depth: usize,
+        accept_text: *const c_void,
+        context: *mut c_void,
+        cancel: *const c_void,
+    ) -> Outcome;
+    pub fn libpglz_jsonb_print(
+        value: *const u8,
+        size: usize,
+        byte_order: c_int,
+        write: WriteText,
+        context: *mut c_void,
+    ) -> Outcome;
+    pub fn libpglz_jsonb_root(reader: *mut Reader, found: *mut Node) -> Outcome;
+    pub fn libpglz_jsonb_find_key(
+        reader: *mut Reader,
+        parent: Node,
+        key: *const u8,
+        key_size: usize,
+        found: *mut Node,
+    ) -> Outcome;
+    pub fn libpglz_jsonb_find_element(
+        reader: *mut Reader,
+        parent: Node,
+        index: i64,
+        found: *mut Node,
+    ) -> Outcome;
+    pub fn libpglz_jsonb_identify(reader: *mut Reader, node: *mut Node) -> Outcome;
+    pub fn libpglz_jsonb_extract(
+        reader: *mut Reader,
+        node: Node,
+        dst: *mut u8,
+        capacity: usize,
+        options: *const c_void,
     ) -> Outcome;
 
     pub fn libpglz_toast_reader_create(

@@ -5,6 +5,7 @@
 mod error;
 mod ffi;
 mod header;
+pub mod jsonb;
 mod page;
 mod stream;
 mod value;

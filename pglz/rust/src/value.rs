@@ -21,7 +21,7 @@ type Chunks<'a> = Vec<(usize, &'a [u8])>;
 /// Reading it from start to end through [`Read`] fails for all that the server refuses, at the
 /// latest in place of the end of the file. After a seek, damage elsewhere may go unnoticed.
 pub struct Value<'a> {
-    reader: *mut ffi::Reader,
+    pub(crate) reader: *mut ffi::Reader,
     /// The reader points to these. Unlike a `Box`, an `Arc` may move while it does.
     chunks: Arc<Chunks<'a>>,
     header: Header,

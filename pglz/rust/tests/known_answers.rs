@@ -197,3 +197,64 @@ fn a_page_is_restored() {
     assert_eq!(Some(&page), sample_file("wal_fpi_pglz.plain").as_ref());
     assert!(restore_page(&image[1..], &header, &mut page).is_err());
 }
+
+/// corpus/README.md describes the document. It gets the header of a plain datum.
+fn nested_jsonb() -> Vec<u8> {
+    let value = sample_file("nested_jsonb.plain").unwrap();
+    [&((value.len() as u32 + 4) << 2).to_le_bytes()[..], &value].concat()
+}
+
+#[test]
+fn jsonb_paths_lead_to_every_type() {
+    use jsonb::{Part, Step::*};
+    let datum = nested_jsonb();
+    let mut value = Value::open(&datum, []).unwrap();
+    let mut find = |path: &[_]| jsonb::find(&mut value, path).unwrap();
+    assert_eq!(find(&[Key(b"null")]), Some(Part::Null));
+    assert_eq!(find(&[Key(b"yes")]), Some(Part::Bool(true)));
+    assert_eq!(find(&[Key(b"no")]), Some(Part::Bool(false)));
+    assert_eq!(find(&[Key(b"list"), Index(-1)]), Some(Part::String(b"item 69".to_vec())));
+    for path in [&[Key(b"nul"), Index(0)][..], &[Index(0)], &[Key(b"list"), Index(70)]] {
+        assert_eq!(find(path), None);
+    }
+
+    let deep = [Key(b"nested"), Key(b"k"), Index(2), Key(b"deep")];
+    let text = |part: Vec<u8>| jsonb::to_string(&part, ByteOrder::Little).unwrap();
+    match (find(&deep[..1]), find(&deep[..2]), find(&deep)) {
+        (Some(Part::Object(object)), Some(Part::Array(array)), Some(Part::Number(number))) => {
+            assert_eq!(text(object), r#"{"k": [[], {}, {"deep": -12.5}]}"#);
+            assert_eq!(text(array), r#"[[], {}, {"deep": -12.5}]"#);
+            assert_eq!(text(number), "-12.5");
+        }
+        other => panic!("{other:?}"),
+    }
+
+    let compressed = Sample::new("inline_pglz_jsonb");
+    assert_eq!(
+        jsonb::find(&mut compressed.open(), &[]),
+        Ok(Some(Part::Array(compressed.plain.clone())))
+    );
+}
+
+#[test]
+fn jsonb_passes_on_damage_and_the_failures_of_its_output() {
+    let value = &nested_jsonb()[4..];
+    let order = ByteOrder::Little;
+    assert_eq!(jsonb::validate(value, order), Ok(()));
+    assert_eq!(jsonb::validate(&value[..50], order).unwrap_err().status, Status::DamagedJsonb);
+    assert_eq!(jsonb::to_string(&value[..50], order).unwrap_err().kind(), ErrorKind::InvalidData);
+
+    let full = jsonb::print(value, order, &mut [0; 10][..]);
+    assert_eq!(full.unwrap_err().kind(), ErrorKind::WriteZero);
+
+    struct Panicking;
+    impl std::io::Write for Panicking {
+        fn write(&mut self, _: &[u8]) -> std::io::Result<usize> {
+            panic!("in the caller's code")
+        }
+        fn flush(&mut self) -> std::io::Result<()> {
+            Ok(())
+        }
+    }
+    assert!(std::panic::catch_unwind(|| jsonb::print(value, order, Panicking)).is_err());
+}

@@ -1,7 +1,4 @@
-target_sources(pglz_objects PRIVATE chunks.cpp growing_buffer.cpp inspect.cpp lz4_block.cpp
-  method.cpp open_value.cpp pass.cpp read.cpp reader.cpp store.cpp stored_data.cpp wal.cpp)
-target_sources(pglz_objects PRIVATE salvage.cpp salvage_window.cpp stretch.cpp
-  survivors.cpp)
+# Finds liblz4 and libzstd.
 
 # Defines the option PGLZ_WITH_<NAME>, which is on if lib<name> is found and has `symbol`.
 function(pglz_use_if_found name symbol purpose)

@@ -1,6 +1,0 @@
-target_sources(pglz_objects PRIVATE encode.cpp)
-target_sources(pglz_objects PRIVATE decode.cpp runtime.cpp slice.cpp)
-target_sources(pglz_objects PRIVATE toast.cpp toast_reader.cpp toast_store.cpp)
-target_sources(pglz_objects PRIVATE heap.cpp recover.cpp toast_salvage.cpp toast_wal.cpp)
-target_sources(pglz_objects PRIVATE jsonb.cpp text.cpp)
-include(Dropin.cmake)
