@@ -9,12 +9,13 @@
 #include <string>
 #include <vector>
 
+#include "pglz/libpglz.h"
 #include "pglz/pglz.hpp"
 #include "support/files.hpp"
 #include "toast/values.hpp"
 
-extern "C" int print_value(FILE* out, const void* stream, size_t size, char* buffer,
-                           size_t raw_size);
+extern "C" libpglz_status restore_page(const char* header, const char* data, const char* end,
+                                       int server_version, char* page);
 
 namespace {
 
@@ -45,16 +46,19 @@ TEST_CASE_FIXTURE(Value, "README") {
   CHECK(end == text.substr(text.size() - 100));
 }
 
-TEST_CASE_FIXTURE(Value, "api: in C") {
-  FILE* const out = std::tmpfile();
-  std::string buffer(text.size(), '\0');
-  CHECK_EQ(print_value(out, compressed.data(), compressed.size(), buffer.data(), text.size()), 0);
-  CHECK_EQ(print_value(out, compressed.data(), 10, buffer.data(), text.size()), -1);
-  CHECK_EQ(std::ftell(out), text.size());
-  REQUIRE(std::fseek(out, 0, SEEK_SET) == 0);
-  CHECK_EQ(std::fread(buffer.data(), 1, buffer.size(), out), text.size());
-  CHECK(buffer == text);
-  std::fclose(out);
+TEST_CASE("api: restoring a page image") {
+  const auto sample = [](const std::string& kind) {
+    return pglz::test::read_file(pglz::test::corpus_path("samples/wal_fpi_pglz." + kind));
+  };
+  const Buffer bytes = sample("record");
+  const Buffer image = sample("image");
+  const std::string record(bytes.begin(), bytes.end());
+  const char* header = &record[28];  // As corpus/samples/README.txt says.
+  const char* data = &record.at(record.find(std::string(image.begin(), image.end())));
+  std::string page(8192, 'x');
+  CHECK_EQ(restore_page(header, data, record.data() + record.size(), 18, page.data()), LIBPGLZ_OK);
+  CHECK(same_bytes(page, sample("plain")));
+  CHECK_NE(restore_page(header, data, data + image.size() - 1, 18, page.data()), LIBPGLZ_OK);
 }
 
 TEST_CASE("api: decoding in pieces") {
