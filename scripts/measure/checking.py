@@ -4,8 +4,8 @@ from contextlib import closing
 
 from .columns import Columns
 from .common import Plan, print_table, progress, ratio
-from .queries import TABLE_SIZE, checked_run
-from .servers import Session, stock_server
+from .queries import checked_run
+from .servers import METHODS, Session, stock_server
 
 # The cheapest query that makes the server fetch and decompress all of each value.
 READS = {"text": "SELECT count(*) FROM {} WHERE v LIKE '%';",
@@ -19,12 +19,10 @@ def run(plan: Plan) -> None:
     rows = []
     with stock_server(plan) as cluster, closing(Session(cluster)) as session:
         cluster.sql("CREATE EXTENSION IF NOT EXISTS pglz")
-        methods = cluster.sql("SELECT unnest(enumvals) FROM pg_settings "
-                              "WHERE name = 'default_toast_compression'").split()
         for column_type in filter(columns.has, READS):
             for size in plan.sizes:
                 progress(f"check: {column_type} of {size} KB")
-                tables = columns.load(cluster, column_type, size, TABLE_SIZE, methods)
+                tables = columns.load(cluster, column_type, size, plan.table_size, METHODS)
                 for method, table in tables.items():
                     queries = dict(zip(RIVALS, [READS[column_type].format(table),
                                                 f"COPY {table} TO '/dev/null';"]))
@@ -32,8 +30,7 @@ def run(plan: Plan) -> None:
                                   for name, query in queries.items()}
                     contenders["check"] = checked_run(
                         session, f"SELECT pglz_check('{table}');", b"")
-                    with plan.timing():
-                        rates = plan.best_rates(contenders)
+                    rates = plan.best_rates(contenders)
                     rows.append([f"{column_type}, {size} KB, {method}",
                                  ratio(1000 / rates["check"]),
                                  *(ratio(rates["check"] / rates[name]) for name in RIVALS)])

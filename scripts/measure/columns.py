@@ -1,4 +1,4 @@
-"""Tables whose values all have about one size, made from the values of real columns."""
+"""Tables of the values of real columns: as they are, or joined and cut to about one size."""
 
 import json
 from collections.abc import Iterator
@@ -62,43 +62,59 @@ def with_keys(document: str, row: int) -> str:
     return document[:-1] + "".join(f',"{key}":"{key[:2]}-{row}"' for key in KEYS) + "}"
 
 
+def load_tables(cluster: Cluster, prefix: str, column_type: str, values: list[bytes],
+                methods: list[str]) -> dict[str, str]:
+    """Makes a table of the values for each method, and returns the names."""
+    # The binary form of jsonb is a version byte and the text.
+    rows = binary_copy(b"\1" * (column_type == "jsonb") + value for value in values)
+    tables = {method: f"{prefix}_{method}" for method in methods}
+    for method, table in tables.items():
+        cluster.sql(f"""DROP TABLE IF EXISTS {table};
+            CREATE TABLE {table} (id serial, v {column_type} COMPRESSION {method});
+            COPY {table} (v) FROM STDIN (FORMAT binary, FREEZE)""", rows)
+        cluster.sql(f"VACUUM ANALYZE {table}")
+        if cluster.sql(f"SELECT count(pg_column_compression(v)) FROM {table}") == "0":
+            raise Failure(f"the server compressed no value of {table}")
+    return tables
+
+
 class Columns:
-    """Columns that are neither JSON nor text are left out."""
+    """Sorted by the type that can hold their values, and named after their folders."""
 
     def __init__(self, columns: list[list[Path]]) -> None:
-        self._of_type: dict[str, list[list[str]]] = {"text": [], "jsonb": []}
+        self._of_type: dict[str, dict[str, list[str]]] = {"text": {}, "jsonb": {}}
         self._of_type["json"] = self._of_type["jsonb"]
+        self._binary: dict[str, list[bytes]] = {}
         for files in columns:
-            values = list(filter(None, (as_text(file.read_bytes()) for file in files)))
+            name = files[0].parent.name
+            contents = [file.read_bytes() for file in files]
+            values = list(filter(None, map(as_text, contents)))
             if len(values) <= len(files) / 2:
+                self._binary[name] = contents
                 continue
             try:
                 values = [compact(json.loads(value)) for value in values]
                 # jsonb can't hold a zero character.
-                self._of_type["jsonb"].append([value for value in values if "\\u0000" not in value])
+                self._of_type["jsonb"][name] = [value for value in values if "\\u0000" not in value]
             except ValueError:
-                self._of_type["text"].append(values)
+                self._of_type["text"][name] = values
 
     def has(self, column_type: str) -> bool:
         return bool(self._of_type[column_type])
 
+    def as_they_are(self, column_type: str) -> dict[str, list[bytes]]:
+        return self._binary if column_type == "bytea" else {
+            name: [value.encode() for value in values]
+            for name, values in self._of_type[column_type].items()}
+
     def load(self, cluster: Cluster, column_type: str, kilobytes: int, total: int,
              methods: list[str]) -> dict[str, str]:
-        """Makes a table for each method, with an equal share of each column. Returns the names."""
+        """Makes tables whose values have about that size, with an equal share of each column."""
         size = kilobytes * KB
         make = texts if column_type == "text" else documents
-        sources = [make(values, size) for values in self._of_type[column_type]]
+        sources = [make(values, size) for values in self._of_type[column_type].values()]
         values = [next(source) for source in islice(cycle(sources), max(1, total // size))]
         if column_type == "jsonb":
-            # The binary form of jsonb is a version byte and the text.
-            values = ["\1" + with_keys(value, row) for row, value in enumerate(values)]
-        rows = binary_copy(value.encode() for value in values)
-        tables = {method: f"{column_type}_{kilobytes}_{method}" for method in methods}
-        for method, table in tables.items():
-            cluster.sql(f"CREATE TABLE {table} (v {column_type} COMPRESSION {method})")
-            cluster.sql(f"BEGIN; TRUNCATE {table}; COPY {table} FROM STDIN (FORMAT binary, FREEZE);"
-                        "COMMIT", rows)
-            cluster.sql(f"VACUUM ANALYZE {table}")
-            if cluster.sql(f"SELECT count(pg_column_compression(v)) FROM {table}") == "0":
-                raise Failure(f"the server compressed no value of {table}")
-        return tables
+            values = [with_keys(value, row) for row, value in enumerate(values)]
+        return load_tables(cluster, f"{column_type}_{kilobytes}", column_type,
+                           [value.encode() for value in values], methods)

@@ -2,7 +2,6 @@
 
 import os
 import struct
-import subprocess
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -30,22 +29,12 @@ class Plan:
     sizes: list[int]
     seconds: float
     rounds: int
-    lock: list[str]
+    # The raw size of a table, and the clusters' choices of checksums.
+    table_size: int
+    checksums: list[str]
 
     def picks(self, query: str) -> bool:
         return not self.queries or query in self.queries
-
-    @contextmanager
-    def timing(self) -> Iterator[None]:
-        """Holds the lock, by letting its command run another that waits for us."""
-        with subprocess.Popen([*self.lock, "sh", "-c", "echo && cat"], stdin=subprocess.PIPE,
-                              stdout=subprocess.PIPE) as holder:
-            assert holder.stdout is not None
-            if not holder.stdout.readline():
-                raise Failure("the command of --lock failed")
-            yield
-            if holder.poll() is not None:
-                raise Failure("the command of --lock ended while times were taken")
 
     def best_rates(self, contenders: Mapping[str, Callable[[], float]]) -> dict[str, float]:
         """Runs the contenders in turn, each round starting with another, and keeps their best."""
@@ -91,7 +80,9 @@ def ratio(value: float) -> str:
     return f"{value:.0f}" if value >= 100 else f"{value:.1f}" if value >= 10 else f"{value:.2f}"
 
 
-def print_table(title: str, heads: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+def print_table(title: str, heads: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    if not rows:
+        return
     print(f"{title}\n")
     for row in heads, ["---"] + ["---:"] * (len(heads) - 1), *rows:
         print("| " + " | ".join(row) + " |")

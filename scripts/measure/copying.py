@@ -156,7 +156,6 @@ def run(plan: Plan) -> None:
             progress(f"copy: {title}")
             load(running, rows, folder)
             results[title] = {}
-            with plan.timing():
-                for operation in operations(folder):
-                    results[title] |= measure(plan, sessions, operation, sum(map(len, rows)) / 1e6)
+            for operation in operations(folder):
+                results[title] |= measure(plan, sessions, operation, sum(map(len, rows)) / 1e6)
     report(results)

@@ -6,7 +6,6 @@ from time import monotonic
 
 from .columns import Columns
 from .common import MB, Failure, Plan, print_table, progress, ratio
-from .queries import TABLE_SIZE
 from .servers import Cluster, Session, stock_server
 
 FILES_SIZE = 1024 * MB
@@ -39,16 +38,15 @@ def run(plan: Plan) -> None:
         cluster.sql("CREATE EXTENSION IF NOT EXISTS pglz")
         for column_type in filter(columns.has, ["text", "jsonb"]):
             progress(f"rows: {column_type}")
-            tables = columns.load(cluster, column_type, KILOBYTES, TABLE_SIZE, ["pglz"])
+            tables = columns.load(cluster, column_type, KILOBYTES, plan.table_size, ["pglz"])
             size = fill(cluster, tables["pglz"])
             call = cluster.sql("""SELECT format('pglz_read_rows(NULL::large, %L, %L, %L)',
                 pg_relation_filepath(oid), pg_relation_filepath(reltoastrelid), 'pg_xact')
                 FROM pg_class WHERE oid = 'large'::regclass""")
             expected = session.ask("SELECT count(*), 0 FROM large;")
-            with plan.timing():
-                rates = plan.best_rates(
-                    {name: partial(megabytes_a_second, session, query.format(call), expected, size)
-                     for name, query in QUERIES.items()})
+            rates = plan.best_rates(
+                {name: partial(megabytes_a_second, session, query.format(call), expected, size)
+                 for name, query in QUERIES.items()})
             rows.append([column_type, str(size // MB), *map(ratio, rates.values())])
             cluster.sql("DROP TABLE large")
     print_table(f"pglz_read_rows on values of {KILOBYTES} KB: MB of files an elapsed second.",

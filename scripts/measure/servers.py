@@ -20,6 +20,7 @@ BALANCED = "dropin-balanced"
 
 SCRIPTS = Path(__file__).resolve().parent.parent
 LOOPBACK = "127.0.0.1"
+METHODS = ["pglz", "lz4"]
 TIMEOUT_SECONDS = 1800
 SETTINGS = ["shared_buffers=512MB", "max_wal_size=2GB", "checkpoint_timeout=1h", "autovacuum=off",
             "max_parallel_workers_per_gather=0", "jit=off"]
@@ -116,10 +117,11 @@ def _kept(launcher: Sequence[str | Path], settings: Sequence[str]) -> Iterator[d
 
 
 @contextmanager
-def stock_server(plan: Plan, settings: Sequence[str] = ()) -> Iterator[Cluster]:
+def stock_server(plan: Plan, checksums: str = "on", tcp: bool = False) -> Iterator[Cluster]:
     """The server that the extension was built for. Its sessions don't load it unless asked."""
     assert plan.build is not None
-    with _kept([SCRIPTS / "with-extension", plan.build], settings) as environment:
+    with _kept([SCRIPTS / "with-extension", plan.build, "--checksums", checksums,
+                *["--tcp", str(_free_port())] * tcp], []) as environment:
         yield Cluster(STOCK, environment)
 
 

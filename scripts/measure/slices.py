@@ -40,14 +40,13 @@ def measure_value(plan: Plan, contenders: Mapping[str, Contender], value: bytes 
         cluster.sql("VACUUM value")
     last = max(0, len(value) - LENGTH)
     rates = {}
-    with plan.timing():
-        for place, offset in zip(PLACES, [0, last // 2, last]):
-            turns = replace(plan, rounds=plan.rounds * START_ROUNDS_FACTOR) if offset == 0 else plan
-            rates[place] = turns.best_rates({
-                name: checked_read(turns, each.cluster,
-                                   f"{each.function}(v, {offset + 1}, {LENGTH})",
-                                   value[offset:offset + LENGTH])
-                for name, each in contenders.items()})
+    for place, offset in zip(PLACES, [0, last // 2, last]):
+        turns = replace(plan, rounds=plan.rounds * START_ROUNDS_FACTOR) if offset == 0 else plan
+        rates[place] = turns.best_rates({
+            name: checked_read(turns, each.cluster,
+                               f"{each.function}(v, {offset + 1}, {LENGTH})",
+                               value[offset:offset + LENGTH])
+            for name, each in contenders.items()})
     return rates
 
 
@@ -94,5 +93,6 @@ def run_dropin(plan: Plan) -> None:
 
 
 def run_accelerated(plan: Plan) -> None:
-    with one_processor(), stock_server(plan) as stock:
-        compare(plan, stock, "accelerated", stock.accelerated())
+    for checksums in plan.checksums:
+        with one_processor(), stock_server(plan, checksums) as stock:
+            compare(plan, stock, f"accelerated (checksums {checksums})", stock.accelerated())

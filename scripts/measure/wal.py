@@ -48,9 +48,8 @@ def run(plan: Plan) -> None:
     with rebuilt_servers(plan, [STOCK, DROPIN, BALANCED], ["wal_compression=pglz"]) as running:
         for cluster in running.values():
             cluster.client("pgbench", "--initialize", "--init-steps=dtGvp", f"--scale={SCALE}")
-        with plan.timing():
-            rates = plan.best_rates({name: partial(pgbench, cluster, seconds)
-                                     for name, cluster in running.items()})
+        rates = plan.best_rates({name: partial(pgbench, cluster, seconds)
+                                 for name, cluster in running.items()})
         rows = [[name, f"{rates[name]:.0f}", ratio(rates[name] / rates[STOCK]),
                  *crash_and_recover(cluster), "equal"] for name, cluster in running.items()]
     print_table("pgbench with `wal_compression=pglz`, then a crash and recovery by stock.",

@@ -45,5 +45,6 @@ endfunction()
 pglz_add_accelerator_test(answers off -m unittest test_documents test_edges test_output test_search)
 pglz_add_accelerator_test(safety off -m unittest test_damage test_footprint test_loading test_pooled
   test_privileges test_resources test_server_structs test_standby test_work)
-pglz_add_accelerator_test(checksums on -m unittest test_work test_limits)
+pglz_add_accelerator_test(checksums on -m unittest test_work test_limits.Limits)
+pglz_add_accelerator_test(too_large on -m unittest test_limits.TooLarge CONFIGURATIONS long)
 pglz_add_accelerator_test(random off compare.py)

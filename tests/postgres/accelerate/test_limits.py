@@ -6,24 +6,10 @@ from sessions import ACCELERATED, MB, STOCK, has_assertions
 from wire import errors, extended
 
 # What a backend's peak varies by.
-PEAK_SLACK = 6 * MB
+PEAK_SLACK = 3 * MB
 
 
 class Limits(AcceleratorTest):
-    def skip_under_sanitizers(self) -> None:
-        if has_assertions(self.stock):
-            self.skipTest("freed memory is wiped and held back")
-
-    def test_a_text_that_is_too_large_fails_alike(self) -> None:
-        self.skip_under_sanitizers()
-        # Each number prints as 128 KB, and each byte as two digits.
-        self.stock.rows(f"""CREATE TABLE vast (d jsonb, b bytea COMPRESSION {self.methods[-1]});
-            ALTER TABLE vast ALTER d SET STORAGE EXTERNAL;
-            INSERT INTO vast SELECT to_jsonb(array_fill(1e131071, '{{8200}}')),
-              repeat(repeat('x', 1024), 512 * 1024)::bytea""")
-        for sql in "SELECT d FROM vast", "COPY vast (b) TO STDOUT":
-            self.assertTrue(errors(self.same(sql)), sql)
-
     def test_deep_documents(self) -> None:
         self.stock.rows("""CREATE TABLE deep AS
             SELECT (repeat(opening, 3000) || 1 || repeat(closing, 3000))::jsonb AS d
@@ -55,10 +41,11 @@ class Limits(AcceleratorTest):
                 self.assertEqual(self.stock.value("SELECT is_called FROM unnoticed"), "f")
 
     def test_a_row_takes_no_more_memory_than_in_the_server(self) -> None:
-        self.skip_under_sanitizers()
+        if has_assertions(self.stock):
+            self.skipTest("AddressSanitizer holds freed memory back")
         self.stock.rows("""CREATE TABLE large AS SELECT t, t::bytea AS b,
             jsonb_build_object('id', 1, 'in', jsonb_build_array(t)) AS d
-            FROM repeat(words(200) || E'\\n', 70000) t""")
+            FROM repeat(words(200) || E'\\n', 30000) t""")
         reads = ["length(replace(t, 'absent', ''))", "t", "b", "d", "d ->> 'in'", "md5(t), md5(b)",
                  "t LIKE '%absent%'", "t ILIKE '%absent%'", "d @> '{\"in\": []}'",
                  "d @? '$.in[0]'", "length(d::text)", "json_agg(large)", "to_json(t)",
@@ -73,3 +60,16 @@ class Limits(AcceleratorTest):
                 session.close()
             with self.subTest(sql):
                 self.assertLess(peaks[1], peaks[0] + MB + PEAK_SLACK)
+
+
+class TooLarge(AcceleratorTest):
+    """It takes several GB and most of a minute, so CTest runs it only with -C long."""
+
+    def test_a_text_that_is_too_large_fails_alike(self) -> None:
+        # Each number prints as 128 KB, and each byte as two digits.
+        self.stock.rows(f"""CREATE TABLE vast (d jsonb, b bytea COMPRESSION {self.methods[-1]});
+            ALTER TABLE vast ALTER d SET STORAGE EXTERNAL;
+            INSERT INTO vast SELECT to_jsonb(array_fill(1e131071, '{{8200}}')),
+              repeat(repeat('x', 1024), 512 * 1024)::bytea""")
+        for sql in "SELECT d FROM vast", "COPY vast (b) TO STDOUT":
+            self.assertTrue(errors(self.same(sql)), sql)

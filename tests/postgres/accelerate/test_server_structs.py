@@ -24,4 +24,4 @@ class ServerStructs(AcceleratorTest):
     def test_the_state_of_json_aggregates(self) -> None:
         self.check("SELECT json_agg(d) FROM pglz", "SELECT json_object_agg(id, d) FROM pglz",
                    "SELECT json_agg(CASE WHEN id % 2 = 0 THEN d ELSE d -> 'id' END) FROM pglz",
-                   "SELECT json_agg(x) OVER (ORDER BY id) FROM pglz x")
+                   "SELECT json_agg(x) FROM pglz x GROUP BY id % 2")
