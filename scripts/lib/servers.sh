@@ -71,6 +71,28 @@ download_source() {
     mv "$2/apt/tree" "$2/tree" && rm -r "$2/apt"
 }
 
+# write_valgrind_headers FOLDER: a server that is built with USE_VALGRIND says which bytes may be
+# touched: those that palloc was asked for, until they are freed, and a shared buffer while it is
+# pinned. These headers pass that on to ASan, which would otherwise see only palloc's large blocks.
+write_valgrind_headers() {
+  local name
+  mkdir -p "$1/valgrind"
+  echo '#include "memcheck.h"' >"$1/valgrind/valgrind.h"
+  cat >"$1/valgrind/memcheck.h" <<'END'
+#include <sanitizer/asan_interface.h>
+#define VALGRIND_MAKE_MEM_NOACCESS __asan_poison_memory_region
+#define VALGRIND_MAKE_MEM_DEFINED __asan_unpoison_memory_region
+#define VALGRIND_MAKE_MEM_UNDEFINED __asan_unpoison_memory_region
+#define VALGRIND_MEMPOOL_ALLOC(pool, at, size) __asan_unpoison_memory_region(at, size)
+#define VALGRIND_MEMPOOL_CHANGE(pool, old, at, size) __asan_unpoison_memory_region(at, size)
+#define VALGRIND_COUNT_ERRORS 0
+END
+  # With assertions, the server also marks what it frees as NOACCESS.
+  for name in MEMPOOL_{FREE,TRIM} {CREATE,DESTROY}_MEMPOOL CHECK_MEM_IS_DEFINED PRINTF; do
+    echo "#define VALGRIND_$name(...) ((void)0)"
+  done >>"$1/valgrind/memcheck.h"
+}
+
 # build_checked_server FOLDER: a server with assertions, for an extension that clang has built with
 # ASan and UBSan. The server is linked with their runtime and tells it about palloc's chunks, but is
 # not instrumented itself: that would take several times as long, and check no more of our code.
@@ -79,11 +101,12 @@ build_checked_server() (
   install_packages sanitizers server-source
   rm -rf "$1"
   download_source "$checked_version" "$1" && cd "$1/tree" || exit
+  write_valgrind_headers "$1/include"
   say "Building PostgreSQL $checked_version with assertions"
   {
     ./configure --prefix="$1/postgresql" --enable-cassert --with-lz4 --without-readline \
       --without-zlib CC=clang CFLAGS="-O1 -fno-omit-frame-pointer" \
-      CPPFLAGS="-DUSE_VALGRIND -I$root/scripts/lib/asan" &&
+      CPPFLAGS="-DUSE_VALGRIND -I$1/include" &&
       echo "LDFLAGS_EX_BE += -fsanitize=address,undefined" >src/Makefile.custom &&
       make --jobs "$(job_count)" install &&
       for module in amcheck auto_explain pageinspect pg_buffercache pg_stat_statements; do

@@ -37,6 +37,7 @@ DUMP = "pg_dump"
 # So that starting pg_dump counts for little.
 DUMP_COPIES = 4
 DUMP_ROUNDS = 3
+CONNECTIONS: dict[str, list[str]] = {"Unix socket": [], "loopback TCP": [f"--host={LOOPBACK}"]}
 # The key that jsonb most often stores first, with one of its values if they are small.
 EARLY_MEMBER = """
 SELECT jsonb_build_object(key, CASE WHEN jsonb_typeof(v -> key) = 'object' THEN '{{}}'
@@ -94,7 +95,7 @@ def measure_dumps(plan: Plan, stock: Cluster, tables: dict[str, str]) -> Iterato
         stock.sql(f"VACUUM {table}")
     expected = dumped_rows(stock, tables["lz4"], [])
     clusters = {"stock": stock, "accelerated": stock.accelerated()}
-    for title, options in ("Unix socket", []), ("loopback TCP", [f"--host={LOOPBACK}"]):
+    for title, options in CONNECTIONS.items():
         yield [title, *cells(replace(plan, rounds=min(plan.rounds, DUMP_ROUNDS)).best_rates({
             f"{name} {method}": dumper(cluster, tables[method], options, expected)
             for name, cluster in clusters.items() for method in METHODS}))]
