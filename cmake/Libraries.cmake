@@ -14,6 +14,9 @@ if(CMAKE_BUILD_TYPE MATCHES Rel)
   set_target_properties(pglz_archive_objects PROPERTIES UNITY_BUILD OFF)
 endif()
 
+# gcc takes a source that another includes for a header, where an unnamed namespace would be a mistake.
+target_compile_options(pglz_objects PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+
 # A compiler cache does better without a precompiled header.
 if(NOT CMAKE_CXX_COMPILER_LAUNCHER)
   target_precompile_headers(pglz_objects PRIVATE precompiled.hpp)
@@ -53,9 +56,6 @@ function(pglz_copy_sources_for_archives)
     COMPILE_DEFINITIONS COMPILE_OPTIONS INCLUDE_DIRECTORIES LINK_LIBRARIES
     POSITION_INDEPENDENT_CODE CXX_VISIBILITY_PRESET VISIBILITY_INLINES_HIDDEN)
   target_compile_definitions(pglz_archive_objects PRIVATE LIBPGLZ_BUILDING_ARCHIVE)
-  # gcc takes an included source for a header, where an unnamed namespace would be a mistake.
-  target_compile_options(pglz_archive_objects PRIVATE
-    $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 
   get_target_property(sources pglz_objects SOURCES)
   foreach(source IN LISTS sources)
