@@ -40,7 +40,17 @@ struct Entry {
   }
   [[nodiscard]] bool gives_end() const { return (word & gives_end_flag) != 0; }
   [[nodiscard]] std::size_t field() const { return word & field_mask; }
+
+  /// Where the child that lies from `start` on ends, if its container's data starts at `data`.
+  [[nodiscard]] std::size_t end(std::size_t data, std::size_t start) const {
+    return (gives_end() ? data : start) + field();
+  }
 };
+
+/// Where a number or a container starts, if its padding starts at `offset`.
+constexpr std::size_t padded(std::size_t offset) {
+  return (offset + word_size - 1) / word_size * word_size;
+}
 
 /// A container's header, checked against its size. Offsets count from the start of the value.
 struct Container {
@@ -78,8 +88,8 @@ struct Container {
   /// can't be there.
   [[nodiscard]] Node child(Entry entry, std::uint64_t start) const {
     const std::uint64_t stop = entry.gives_end() ? entry.field() : start + entry.field();
-    const bool padded = entry.kind() == Kind::number || entry.kind() == Kind::container;
-    if (padded) start += -start % word_size;
+    const bool is_padded = entry.kind() == Kind::number || entry.kind() == Kind::container;
+    if (is_padded) start += -start % word_size;
     if (start > stop || stop > end - data) return {};
     const auto size = static_cast<std::size_t>(stop - start);
     const auto node = [&](Type found, bool size_fits) {

@@ -66,12 +66,12 @@ class Printer {
         const Entry entry{word_at(entry_)};
         entry_ += word_size;
         if (entry.is(Kind::string)) [[likely]] {
-          if (!put_string(end_of(entry, at_))) return false;
+          if (!put_string(entry.end(data_, at_))) return false;
         } else if (entry.is(Kind::container)) {
           if (!waiting.push(visit())) return fail({Status::out_of_memory});
-          if (!open(end_of(entry, at_))) return false;
+          if (!open(entry.end(data_, at_))) return false;
           continue;
-        } else if (!put_number_or_word(entry.kind(), end_of(entry, at_))) {
+        } else if (!put_number_or_word(entry.kind(), entry.end(data_, at_))) {
           return false;
         }
         put(separator);
@@ -92,21 +92,17 @@ class Printer {
     return move_to(output_.make_room(out_));
   }
 
-  [[nodiscard, gnu::always_inline]] std::size_t end_of(Entry entry, std::size_t start) const {
-    return (entry.gives_end() ? data_ : start) + entry.field();
-  }
-
   [[gnu::always_inline]] bool put_lone_scalar() {
     entry_ = data_ = at_ = 2 * word_size;
     if (size_ < data_) return fail(damage_at(0));
     const Entry entry{word_at(word_size)};
-    if (end_of(entry, at_) != size_) return fail_at_entry();
+    if (entry.end(data_, at_) != size_) return fail_at_entry();
     return entry.is(Kind::string) ? put_string(size_) : put_number_or_word(entry.kind(), size_);
   }
 
   /// Starts on the container that lies from `at_` to `end`, and moves `at_` to its first value.
   [[gnu::always_inline]] bool open(std::size_t end) {
-    const std::size_t start = aligned(at_);
+    const std::size_t start = padded(at_);
     const std::size_t entries = start + word_size;
     if (end > size_ || entries > end) return fail_at_entry();
     const std::uint32_t header = word_at(start);
@@ -162,7 +158,7 @@ class Printer {
 
   [[gnu::always_inline]] bool put_number_or_word(Kind kind, std::size_t end) {
     if (kind == Kind::number) {
-      const std::size_t start = aligned(at_);
+      const std::size_t start = padded(at_);
       if (start > end || end > size_) return fail_at_entry();
       if (!move_to(put_number(value_, start, end, out_, output_))) return false;
     } else {
@@ -247,10 +243,6 @@ class Printer {
     return false;
   }
   [[gnu::always_inline]] bool fail_at_entry() { return fail(damage_at(entry_ - word_size)); }
-
-  [[gnu::always_inline]] static std::size_t aligned(std::size_t offset) {
-    return (offset + word_size - 1) / word_size * word_size;
-  }
 
   [[nodiscard, gnu::always_inline]] std::uint32_t word_at(std::size_t offset) const {
     return toast::load_word(value_ + offset, Order);
