@@ -12,6 +12,7 @@
 #include <access/toast_internals.h>
 #include <catalog/pg_namespace.h>
 #include <commands/copy.h>
+#include <datatype/timestamp.h>
 #include <executor/execExpr.h>
 #include <executor/spi.h>
 #include <fmgr.h>
@@ -194,6 +195,11 @@ static inline bool compat_next_sorted(Tuplesortstate* sort, Datum* datum) {
 #else
   return tuplesort_getdatum(sort, true, datum, &is_null, NULL);
 #endif
+}
+
+static inline bool compat_can_print_interval(const Interval* interval) {
+  const int64 hours = interval->time / USECS_PER_HOUR;
+  return (hours >= PG_INT32_MIN && hours <= PG_INT32_MAX) || PG_VERSION_NUM >= 150000;
 }
 
 /* After SPI_commit(), which in later versions does this itself. */

@@ -282,12 +282,13 @@ class DamagedFiles(WithCopies):
     def test_a_damaged_value_is_null_and_its_row_stays(self):
         self.sql(DOCUMENTS)
         ids = self.value_ids("t")
-        self.lose("t", ids[2])
-        self.change_chunks("t", f"""UPDATE %s SET chunk_data = set_byte(chunk_data, 4, 1)
-                                    WHERE chunk_id = {ids[4]} AND chunk_seq = 0;""")
-        self.change_chunks("t", f"""UPDATE %s SET chunk_data = set_byte(chunk_data, 0, 1)
-                                    WHERE chunk_id = {ids[6]} AND chunk_seq = 0;""")
-        lost, undecodable, other_size = self.damage(self.save())
+        call = self.save()
+        pages = without_checksums(self.toast)
+        # A chunk is its value's id, its number, a header of 4 bytes and the stored bytes.
+        for value, chunk, offset in (2, 1, 3), (4, 0, 16), (6, 0, 12):
+            pages[pages.index(struct.pack("=II", int(ids[value]), chunk)) + offset] ^= 1
+        self.toast.write_bytes(pages)
+        lost, undecodable, other_size = self.damage(call)
         self.assertRegex(lost, rf"^2\|t\|f\|body: value {ids[2]}, chunk 1: .*missing")
         self.assertRegex(undecodable, r"^3\|t\|f\|body: .*match")
         self.assertRegex(other_size, r"^4\|t\|f\|body: .*differs from its pointer")
@@ -315,7 +316,8 @@ class DamagedFiles(WithCopies):
                              r"^\(,\)\|w: .*; s: ")
 
     def test_pages_that_cannot_be_read_are_named(self):
-        self.sql("CREATE TABLE t AS SELECT n AS id, words(900) FROM generate_series(1, 40) n")
+        self.sql("""CREATE TABLE t (id int, v text);
+                    INSERT INTO t SELECT n, words(900) FROM generate_series(1, 40) n""")
         call = self.save()
         pages = bytearray(self.heap.read_bytes())
         pages[PAGE:3 * PAGE] = b"\xa5" * PAGE + bytes(PAGE)

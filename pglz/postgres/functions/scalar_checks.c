@@ -48,6 +48,11 @@ static bool is_time(const void* value, size_t size) {
          zone <= 7 * SECS_PER_DAY;
 }
 
+static bool is_interval(const void* value, size_t size) {
+  (void)size;
+  return compat_can_print_interval(value);
+}
+
 static bool is_numeric(const void* value, size_t size) {
   const libpglz_heap_field field = {LIBPGLZ_FIELD_PRESENT, value, size};
   const libpglz_heap_type type = {0, ALIGNOF_INT, LIBPGLZ_KIND_NUMERIC};
@@ -167,6 +172,7 @@ ScalarCheck scalar_check_of(Oid type) {
                 {TIMESTAMPTZOID, is_timestamp},
                 {TIMEOID, is_time},
                 {TIMETZOID, is_time},
+                {INTERVALOID, is_interval},
                 {NUMERICOID, is_numeric},
                 {BITOID, is_bit_string},
                 {VARBITOID, is_bit_string},

@@ -54,8 +54,8 @@ static const char* check_scalar(Visit* visit) {
   return visit->shape->scalar(visit->bytes, visit->size) ? NULL : impossible(visit->shape);
 }
 
-static bool needs_more_than_contents(const Shape* shape) {
-  return shape->scalar != NULL || shape->check_copy != NULL || shape->type->typtype == TYPTYPE_ENUM;
+static bool takes_any_value(const Shape* shape) {
+  return shape->type->typlen > 0 && shape->scalar == NULL && shape->type->typtype != TYPTYPE_ENUM;
 }
 
 static const char* check_array(Visit* visit) {
@@ -73,7 +73,7 @@ static const char* check_array(Visit* visit) {
       (ARR_NDIM(array) != 1 || ARR_HASNULL(array))) {
     return impossible(shape);
   }
-  if (!needs_more_than_contents(shape->part)) return NULL;
+  if (takes_any_value(shape->part)) return NULL;
 
   Datum* elements = NULL;
   bool* nulls = NULL;
@@ -109,7 +109,7 @@ static const char* check_row(Visit* visit) {
       .column_count = HeapTupleHeaderGetNatts((HeapTupleHeader)visit->bytes)};
   Fields fields;
   const char* damage = cut_fields(row, &tuple, &fields);
-  for (int i = 0; damage == NULL && i < row->columns->natts; ++i) {
+  for (int i = 0; damage == NULL && i < fields.count; ++i) {
     if (fields.stored[i] == NULL) continue;
     damage = check_shape(row->shapes[i], &fields.stored[i], visit->value);
   }
@@ -235,6 +235,7 @@ const char* check_shape(const Shape* shape, const void** stored, StoredValue* va
 const char* cut_fields(const RowShape* row, const libpglz_heap_tuple* tuple, Fields* fields) {
   const libpglz_heap_format format = {BLCKSZ, SERVER_BYTE_ORDER, MAXIMUM_ALIGNOF};
   const size_t count = row->columns->natts;
+  *fields = (Fields){palloc0(count * sizeof(void*)), (int)Min(tuple->column_count, count)};
   if (tuple->column_count > count) {
     return psprintf("the row has %zu columns and its type has %zu, counting dropped ones",
                     tuple->column_count, count);
@@ -244,10 +245,9 @@ const char* cut_fields(const RowShape* row, const libpglz_heap_tuple* tuple, Fie
     return psprintf("the row is damaged, or doesn't fit its type at or before column %zu",
                     Min(cut.size + 1, count));
   }
-  *fields = (Fields){palloc(count * sizeof(void*)), (int)tuple->column_count};
   for (size_t i = 0; i < count; ++i) {
-    const bool counts = row->cut[i].presence == LIBPGLZ_FIELD_PRESENT && row->shapes[i] != NULL;
-    fields->stored[i] = counts ? row->cut[i].data : NULL;
+    if (row->cut[i].presence != LIBPGLZ_FIELD_PRESENT || row->shapes[i] == NULL) continue;
+    fields->stored[i] = row->cut[i].data;
   }
   return NULL;
 }
@@ -279,6 +279,8 @@ static Shape* shape_of(Oid declared, int32 modifier) {
   }
   if (OidIsValid(shape->contents.element_type)) {
     shape->check_copy = check_array;
+    /* This leaves the rule to check only the array's structure. */
+    shape->contents.kind = ANY_BYTES;
     shape->part = shape_of(shape->contents.element_type, modifier);
   } else if (kind == TYPTYPE_COMPOSITE) {
     shape->check_copy = check_row;
