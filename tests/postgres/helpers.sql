@@ -65,9 +65,9 @@ END $$;
 CREATE PROCEDURE change_chunks(owner regclass, statement text) LANGUAGE plpgsql
 SET allow_system_table_mods = on AS $$
 BEGIN
-  UPDATE pg_class SET relkind = 'r' WHERE oid = toast_table(owner);
+  UPDATE pg_class SET relkind = 'r', reltype = 'record'::regtype WHERE oid = toast_table(owner);
   EXECUTE format(statement, toast_table(owner));
-  UPDATE pg_class SET relkind = 't' WHERE oid = toast_table(owner);
+  UPDATE pg_class SET relkind = 't', reltype = 0 WHERE oid = toast_table(owner);
 END $$;
 
 -- The bytes of a value under another type. Neither they nor their stored form change.

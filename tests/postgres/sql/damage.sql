@@ -30,7 +30,7 @@ FROM unnest(ARRAY['sound', 'lost chunk', 'short chunk', 'wrong header', 'bad str
   'surplus chunk', 'chunk -1']) name;
 SELECT toast_table('damaged') AS chunks \gset
 SELECT min(chunk_id)::bigint AS id FROM :chunks \gset
-UPDATE pg_class SET relkind = 'r' WHERE oid = :'chunks'::regclass;
+UPDATE pg_class SET relkind = 'r', reltype = 'record'::regtype WHERE oid = :'chunks'::regclass;
 SET allow_system_table_mods = on;
 DELETE FROM :chunks WHERE chunk_id = :id + 1 AND chunk_seq = 3;
 UPDATE :chunks SET chunk_data = substr(chunk_data, 2) WHERE chunk_id = :id + 2 AND chunk_seq = 2;
@@ -38,7 +38,7 @@ UPDATE :chunks SET chunk_data = set_byte(chunk_data, 0, 1) WHERE chunk_id = :id 
 UPDATE :chunks SET chunk_data = set_byte(chunk_data, 4, 1) WHERE chunk_id = :id + 4 AND chunk_seq = 0;
 INSERT INTO :chunks SELECT chunk_id, max(chunk_seq) + 1, 'x' FROM :chunks WHERE chunk_id = :id + 5 GROUP BY 1;
 INSERT INTO :chunks VALUES (:id + 6, -1, 'x');
-UPDATE pg_class SET relkind = 't' WHERE oid = :'chunks'::regclass;
+UPDATE pg_class SET relkind = 't', reltype = 0 WHERE oid = :'chunks'::regclass;
 
 SELECT name, c.* FROM damaged, pglz_verify(v) c;
 SELECT name, outcome(format('SELECT pglz_right(v, 30000) FROM damaged WHERE name = %L', name))
