@@ -65,6 +65,14 @@ libpglz_result libpglz_jsonb_print_into(const void* value, size_t size,
       jsonb::print_into({value, size}, from_c_enum<pglz::toast::ByteOrder>(byte_order), *out));
 }
 
+libpglz_result libpglz_jsonb_contains(const void* value, size_t size, const void* pattern,
+                                      size_t pattern_size, libpglz_toast_byte_order byte_order,
+                                      bool* found, const libpglz_cancel* cancel) {
+  return to_c(jsonb::contains({value, size}, {pattern, pattern_size}, *found,
+                              from_c_enum<pglz::toast::ByteOrder>(byte_order),
+                              pglz::capi::from_c(cancel)));
+}
+
 libpglz_result libpglz_jsonb_root(libpglz_toast_reader* reader, libpglz_jsonb_node* found) {
   jsonb::Node node;
   const pglz::Result result = jsonb::root(reader->reader, node);

@@ -12,6 +12,7 @@
 // All of it is inline, because a document can consist of little but numbers.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 
@@ -58,6 +59,19 @@ class Numeric {
   /// Whether it prints as JSON allows: it is finite, and has no leading zeros.
   [[nodiscard, gnu::always_inline]] bool is_json_number() const {
     return special_ == nullptr && (digits_.empty() ? weight_ == 0 : digit(0) != 0);
+  }
+
+  /// For JSON numbers. The scale only says how many places to print, so 1.0 equals 1.
+  friend bool operator==(const Numeric& left, const Numeric& right) {
+    if (left.digits_.empty() || right.digits_.empty()) {
+      return left.digits_.empty() && right.digits_.empty();
+    }
+    bool equal = left.negative_ == right.negative_ && left.weight_ == right.weight_;
+    const std::size_t size = std::max(left.digits_.size(), right.digits_.size());
+    for (int index = 0; equal && index * half_word_size < size; ++index) {
+      equal = left.digit(index) == right.digit(index);
+    }
+    return equal;
   }
 
   /// Gives the text that the server prints, of at most 147,457 characters, to `put(characters,

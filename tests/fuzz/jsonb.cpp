@@ -24,7 +24,12 @@ struct Explorer {
     Buffer part(node.size + jsonb::extract_overhead);
     const Result extracted = jsonb::extract(reader, node, part);
     ENSURE(extracted);
-    ENSURE(!valid || jsonb::validate({part.data(), extracted.size}, order));
+    part.resize(extracted.size);
+    ENSURE(!valid || jsonb::validate(part, order));
+    bool found_part = false;
+    (void)jsonb::contains(value, part, found_part, order);
+    const Result compared = jsonb::contains(part, part, found_part, order);
+    ENSURE(!valid || found_part || compared.status == Status::too_large);
 
     jsonb::Node child;
     for (const std::int64_t index : {0, 1, 33, -1, -2}) {

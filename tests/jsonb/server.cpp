@@ -82,5 +82,48 @@ TEST_CASE("jsonb prints as the server prints it") {
   query("ROLLBACK");
 }
 
+/// Of so few different parts that one often contains another.
+std::string plain_document(std::size_t depth, Random& random) {
+  const std::array scalars = {"null", "true", "false", "0",       "0.00",   "1",    "1.0",
+                              "-1",   "1e4",  "1e-4",  "10000.5", "1e1000", "\"\"", "\"a\""};
+  if (depth == 0 || random.percent(20)) return scalars[random.between(0, scalars.size() - 1)];
+  const bool is_object = random.percent(50);
+  std::string text = is_object ? "{" : "[";
+  for (std::size_t left = random.between(0, random.percent(5) ? 70 : 2); left != 0; --left) {
+    if (is_object) text += '"' + std::string(random.size(left > 2 ? 6 : 1), 'k') + "\":";
+    text += plain_document(depth - 1, random) + (left > 1 ? "," : "");
+  }
+  return text + (is_object ? "}" : "]");
+}
+
+TEST_CASE("jsonb contains what the server says it does") {
+  Random random(4);
+  std::string list = "[" + plain_document(0, random);
+  for (int i = 0; i < 400; ++i) list += "," + plain_document(random.between(0, 3), random);
+  list += "]";
+  const Buffer parameter(list.begin(), list.end());
+
+  query("BEGIN");
+  query("CREATE CAST (jsonb AS bytea) WITHOUT FUNCTION");
+  const auto rows = query(
+      "WITH d AS (SELECT * FROM jsonb_array_elements($1::text::jsonb) WITH ORDINALITY e(v, n)) "
+      "SELECT v::bytea, (SELECT string_agg((d.v @> p.v)::int::text, '' ORDER BY n) FROM d p) "
+      "FROM d ORDER BY n",
+      &parameter);
+  query("ROLLBACK");
+  std::size_t hits = 0;
+  for (const auto& row : rows) {
+    Buffer answers;
+    for (const auto& pattern : rows) {
+      bool found = false;
+      REQUIRE(jsonb::contains(row[0], pattern[0], found, toast::native_byte_order));
+      answers.push_back(found ? '1' : '0');
+      hits += found ? 1 : 0;
+    }
+    REQUIRE(answers == row[1]);
+  }
+  CHECK(hits > 10 * rows.size());
+}
+
 }  // namespace
 }  // namespace pglz::test

@@ -6,13 +6,17 @@
 
 #include <utils/memutils.h>
 
+#include "guard.h"
+
 enum {
   /* Over a shorter distance, a seek saves less than it costs. */
   MIN_SEEK_DISTANCE = 64 * 1024,
   /* A prefix up to this size stays in the CPU's cache, so keeping it costs nothing. */
   CHEAP_PREFIX_SIZE = 512 * 1024,
   /* To decode this much in vain costs about as much as the fetches that a right guess saves. */
-  MAX_GUESSED_PREFIX = 16 * 1024
+  MAX_GUESSED_PREFIX = 16 * 1024,
+  /* A smaller lz4 value is decoded whole in the time that a second fetch takes. */
+  MIN_PARTLY_DECODED_LZ4 = 8 * 1024
 };
 
 CachedValue* cached_create(void) {
@@ -70,21 +74,39 @@ void cached_fill(CachedValue* entry, Datum datum, bool follows_own, bool has_sev
   counters[CHUNKS_SKIPPED] += chunk_count(&entry->header);
 }
 
-static void let_server_decode(CachedValue* entry) {
+static void adopt_servers_copy(CachedValue* entry, struct varlena* copy) {
   cached_update_counters(entry);
-  MemoryContext callers = MemoryContextSwitchTo(entry->memory);
-  entry->whole = entry->servers_copy = detoast_attr(entry->stored);
-  MemoryContextSwitchTo(callers);
+  entry->whole = entry->servers_copy = copy;
   entry->root.type = LIBPGLZ_JSONB_ABSENT;
-  entry->is_open = value_open(entry->value, PointerGetDatum(entry->whole));
+  entry->is_open = value_open(entry->value, PointerGetDatum(copy));
   entry->value->chunks_fetched = chunk_count(&entry->header);
+}
+
+static void decompress_in_place(void* datum) {
+  *(struct varlena**)datum = detoast_attr(*(struct varlena**)datum);
+}
+
+/* The server fetches every chunk of an lz4 value for any read, so an error there is its own. But a
+ * slice may lie before damage in the stream, so that must raise none. */
+static void decode_lz4(CachedValue* entry) {
+  MemoryContext callers = MemoryContextSwitchTo(entry->memory);
+  struct varlena* stream = detoast_external_attr(entry->stored);
+  struct varlena* plain = stream;
+  ErrorData* error = catch_error(decompress_in_place, &plain);
+  MemoryContextSwitchTo(callers);
+  if (stream != entry->stored && (stream != plain || error != NULL)) pfree(stream);
+  if (error == NULL) {
+    adopt_servers_copy(entry, plain);
+  } else if (error->sqlerrcode != ERRCODE_DATA_CORRUPTED) {
+    ReThrowError(error);
+  }
 }
 
 static bool decode_whole(CachedValue* entry) {
   if (entry->whole != NULL) return true;
   const void* datum = NULL;
   if (entry->header.method == LIBPGLZ_METHOD_LZ4) {
-    let_server_decode(entry);
+    decode_lz4(entry);
   } else if (entry->is_open &&
              value_ok(entry->value, libpglz_toast_reader_detoast(entry->value->reader, &datum))) {
     entry->whole = (struct varlena*)datum;
@@ -99,7 +121,10 @@ struct varlena* cached_whole(CachedValue* entry) {
 }
 
 struct varlena* cached_whole_or_raise(CachedValue* entry) {
-  if (cached_whole(entry) == NULL) let_server_decode(entry);
+  if (cached_whole(entry) != NULL) return entry->whole;
+  MemoryContext callers = MemoryContextSwitchTo(entry->memory);
+  adopt_servers_copy(entry, detoast_attr(entry->stored));
+  MemoryContextSwitchTo(callers);
   return entry->whole;
 }
 
@@ -154,7 +179,9 @@ bool cached_prepare_search(CachedValue* entry) {
   if (!may_skip_checks()) return decode_whole(entry) && entry->is_open;
   if (!entry->is_open || entry->header.method == LIBPGLZ_METHOD_NONE) return entry->is_open;
   const size_t raw_size = entry->header.raw_size;
-  if (entry->expects_whole && raw_size <= CHEAP_PREFIX_SIZE) {
+  const bool is_lz4_value = entry->header.method == LIBPGLZ_METHOD_LZ4;
+  if ((entry->expects_whole && (is_lz4_value || raw_size <= CHEAP_PREFIX_SIZE)) ||
+      (is_lz4_value && raw_size < MIN_PARTLY_DECODED_LZ4)) {
     return cached_keep_prefix(entry, raw_size);
   }
   return entry->expected_size == 0 ||

@@ -26,7 +26,11 @@ static Datum call_decoding(FunctionCallInfo fcinfo, uint64 arguments) {
   const int index = pg_rightmost_one_pos64(arguments);
   const uint64 rest = arguments & (arguments - 1);
   const Datum stored = PG_GETARG_DATUM(index);
-  if (PG_ARGISNULL(index) || !is_toasted(stored)) return call_decoding(fcinfo, rest);
+  /* A function of any type frees its own copy early, so ours is an extra for the cache to cover. */
+  if (PG_ARGISNULL(index) || !is_toasted(stored) ||
+      (site->kind == READS_ANY && raw_size_of(stored) >= cache_limit())) {
+    return call_decoding(fcinfo, rest);
+  }
 
   Whole whole = whole_if_quicker(site->user, &site->hints[index % lengthof(site->hints)], stored);
   fcinfo->args[index].value = whole.datum;

@@ -32,8 +32,7 @@ typedef struct Site {
   /* The look-up that takes this one's result as its document, if there is one. */
   struct Site* next_in_chain;
   Handover received;
-  /* What the last look-ups found, which tells whether the next are worth our while. */
-  int calls_to_pass_on;
+  /* Whether the last look-up gave a large array or object as text. */
   bool prints_containers;
 } Site;
 

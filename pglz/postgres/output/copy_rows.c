@@ -57,6 +57,7 @@ CopyRows* copy_rows_create(const CopyStmt* statement) {
   rows->memory = CurrentMemoryContext;
   rows->client_encoding = pg_get_client_encoding();
   rows->is_first_row = true;
+  dropped_size = 0;
   return rows;
 }
 

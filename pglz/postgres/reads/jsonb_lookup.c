@@ -1,15 +1,5 @@
 #include "reads/jsonb_lookup.h"
 
-enum {
-  /* A lone look-up that needs most of an lz4 value gains nothing by us. This many of the next are
-   * left to the server, before we try again. */
-  CALLS_BETWEEN_TRIES = 63,
-  /* Nor does one in a smaller value than this, unless that is compressed with pglz. */
-  MIN_SKIPPING_SIZE = 8 * 1024,
-  /* Validating a byte takes about as long as decoding this many. */
-  VALIDATION_COST = 3
-};
-
 bool lookup_identify(CachedValue* entry, JsonbNode* node) {
   if (node->type != LIBPGLZ_JSONB_CONTAINER) return true;
   return cached_prepare_walk(entry, node->offset) &&
@@ -40,24 +30,6 @@ Jsonb* lookup_extract(CachedValue* entry, JsonbNode node) {
   return value_ok(entry->value, written) ? part : NULL;
 }
 
-Jsonb* lookup_extract_checked(CachedValue* entry, JsonbNode node) {
-  Jsonb* part = lookup_extract(entry, node);
-  if (part == NULL) return NULL;
-  libpglz_result checked =
-      libpglz_jsonb_validate(VARDATA(part), VARSIZE(part) - VARHDRSZ, SERVER_BYTE_ORDER,
-                             LIBPGLZ_UNKNOWN_SIZE, NULL, NULL, &entry->value->cancel);
-  checked.position += node.offset;
-  return value_ok(entry->value, checked) ? part : NULL;
-}
-
-bool is_worth_extracting(const Lookup* lookup, JsonbNode node) {
-  const CachedValue* entry = lookup->entry;
-  /* To ask the server about a part that was handed over would take a copy of all of that. */
-  if (node.size < MIN_LARGE_SIZE || lookup->start.type != LIBPGLZ_JSONB_ABSENT) return true;
-  return entry->whole == NULL &&
-         node.size * VALIDATION_COST < entry->header.raw_size - node.offset - node.size;
-}
-
 void lookup_ask_server_about(Lookup* lookup, const void* document) {
   lookup->result = call_with(lookup->call, lookup->argument, PointerGetDatum(document));
   lookup->is_null = lookup->call->isnull;
@@ -69,6 +41,34 @@ bool lookup_ask_server(Lookup* lookup) {
                              : (void*)lookup_extract(lookup->entry, lookup->start);
   if (document != NULL) lookup_ask_server_about(lookup, document);
   return document != NULL;
+}
+
+bool lookup_view(CachedValue* entry, JsonbNode node, Bytes* bytes) {
+  if (is_container(node) && node.size == entry->value->header.raw_size &&
+      cached_whole(entry) == NULL) {
+    return false;
+  }
+  if (is_container(node) && entry->whole != NULL) {
+    entry->needed_size = Max(entry->needed_size, node.offset + node.size);
+    *bytes = (Bytes){VARDATA_ANY(entry->whole) + node.offset, node.size};
+    return true;
+  }
+  const Jsonb* part = lookup_extract(entry, node);
+  if (part != NULL) *bytes = bytes_of(PointerGetDatum(part));
+  return part != NULL;
+}
+
+Containment lookup_contains(CachedValue* entry, JsonbNode node, const Jsonb* pattern) {
+  Bytes part;
+  if (!lookup_view(entry, node, &part)) return FAILED;
+  bool found = false;
+  libpglz_result result =
+      libpglz_jsonb_contains(part.data, part.size, VARDATA(pattern), VARSIZE(pattern) - VARHDRSZ,
+                             SERVER_BYTE_ORDER, &found, &entry->value->cancel);
+  if (result.status == LIBPGLZ_TOO_LARGE && entry->value->caught == NULL) return TOO_DEEP;
+  result.position += node.offset;
+  if (!value_ok(entry->value, result)) return FAILED;
+  return found ? CONTAINS : LACKS;
 }
 
 static bool try_answer(Lookup* lookup, LookupAnswer answer) {
@@ -92,22 +92,15 @@ void lookup_run(Lookup* lookup, LookupAnswer answer) {
     cached_whole_or_raise(entry);
     if (!try_answer(lookup, answer)) value_raise(entry->value);
   }
-  if (entry->servers_copy != NULL && !entry->expects_more_reads && !goes_on &&
-      site->next_in_chain == NULL) {
-    site->calls_to_pass_on = CALLS_BETWEEN_TRIES;
-  }
   lookup->result = cache_release_keeping(entry, lookup->is_null ? 0 : lookup->result);
 }
 
 bool is_lookup_worthwhile(Site* site, Datum document) {
   if (site->prints_containers) return is_cacheable(document);
   if (!is_costly(document)) return false;
-  if (is_pglz(document)) return true;
-  if (site->calls_to_pass_on > 0 && is_lz4(document)) {
-    --site->calls_to_pass_on;
-    return false;
-  }
-  return site->user->reader_count > 1 || raw_size_of(document) >= MIN_SKIPPING_SIZE;
+  /* The server decodes lz4 in a row before we are set up. */
+  return VARATT_IS_EXTERNAL(header_of(document)) || is_pglz(document) ||
+         site->user->reader_count > 1;
 }
 
 Datum lookup_call(FunctionCallInfo fcinfo, int argument, LookupAnswer answer,

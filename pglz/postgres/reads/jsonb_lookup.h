@@ -63,11 +63,13 @@ static inline bool is_container(JsonbNode node) {
 /* A copy of the node as a document of its own. */
 Jsonb* lookup_extract(CachedValue* entry, JsonbNode node);
 
-/* The same for the server's code, which trusts what it is given. */
-Jsonb* lookup_extract_checked(CachedValue* entry, JsonbNode node);
+/* The same bytes, in place if the whole document is decoded. */
+bool lookup_view(CachedValue* entry, JsonbNode node, Bytes* bytes);
 
-/* Whether that costs less than to decode the rest of the document. */
-bool is_worth_extracting(const Lookup* lookup, JsonbNode node);
+typedef enum Containment { CONTAINS, LACKS, TOO_DEEP, FAILED } Containment;
+
+/* What `node @> pattern` gives. */
+Containment lookup_contains(CachedValue* entry, JsonbNode node, const Jsonb* pattern);
 
 /* Answers with the server's function, on all of what the look-up starts at. */
 bool lookup_ask_server(Lookup* lookup);

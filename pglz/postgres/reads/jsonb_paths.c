@@ -136,11 +136,41 @@ static Jsonb* empty_object(void) {
   return object;
 }
 
+enum {
+  /* Validating a byte takes about as long as decoding this many. */
+  VALIDATION_COST = 3,
+  /* So one of this many of a document's bytes can be validated at little cost. */
+  SMALL_PART_DIVISOR = 32
+};
+
+/* The server's code trusts what it is given. */
+static Jsonb* extract_checked(CachedValue* entry, JsonbNode node) {
+  Jsonb* part = lookup_extract(entry, node);
+  if (part == NULL) return NULL;
+  libpglz_result checked =
+      libpglz_jsonb_validate(VARDATA(part), VARSIZE(part) - VARHDRSZ, SERVER_BYTE_ORDER,
+                             LIBPGLZ_UNKNOWN_SIZE, NULL, NULL, &entry->value->cancel);
+  checked.position += node.offset;
+  return value_ok(entry->value, checked) ? part : NULL;
+}
+
+/* Whether that costs less than to decode the rest of the document, or little at all. */
+static bool is_worth_extracting(const Lookup* lookup, JsonbNode node) {
+  const CachedValue* entry = lookup->entry;
+  /* To ask the server about a part that was handed over would take a copy of all of that. */
+  if (lookup->start.type != LIBPGLZ_JSONB_ABSENT) return true;
+  if (node.size < Max((size_t)MIN_LARGE_SIZE, entry->header.raw_size / SMALL_PART_DIVISOR)) {
+    return true;
+  }
+  return entry->whole == NULL &&
+         node.size * VALIDATION_COST < entry->header.raw_size - node.offset - node.size;
+}
+
 static bool answer_jsonpath(Lookup* lookup, JsonbNode node) {
   Keys common = {.count = -1};
   JsonPathItem path;
   jspInit(&path, DatumGetJsonPathP(lookup->call->args[1].value));
-  if (!find_roots(&common, path, 0)) return lookup_ask_server(lookup);
+  if (!find_roots(&common, path, 0) || common.count <= 0) return lookup_ask_server(lookup);
 
   int depth = 0;
   for (; depth < common.count && node.type != LIBPGLZ_JSONB_ABSENT; ++depth) {
@@ -149,10 +179,11 @@ static bool answer_jsonpath(Lookup* lookup, JsonbNode node) {
     if (!lookup_key(lookup->entry, &node, common.keys[depth])) return false;
   }
   const bool is_missing = node.type == LIBPGLZ_JSONB_ABSENT;
-  if (depth == 0 || (!is_missing && !is_worth_extracting(lookup, node))) {
+  /* A key that is sought in no object is rare, unless damage has changed a type. */
+  if (!is_missing && depth == common.count && !is_worth_extracting(lookup, node)) {
     return lookup_ask_server(lookup);
   }
-  Jsonb* document = is_missing ? empty_object() : lookup_extract_checked(lookup->entry, node);
+  Jsonb* document = is_missing ? empty_object() : extract_checked(lookup->entry, node);
   if (document == NULL) return false;
   for (depth -= is_missing; depth > 0; --depth) {
     Jsonb* inner = document;

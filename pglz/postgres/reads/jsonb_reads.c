@@ -37,12 +37,11 @@ static bool give_text(Lookup* lookup, JsonbNode node) {
     lookup->result = PointerGetDatum(value_slice(entry->value, node.offset, node.size));
     return lookup->result != 0;
   }
-  Jsonb* part = lookup_extract(entry, node);
-  if (part == NULL) return false;
+  Bytes part;
+  if (!lookup_view(entry, node, &part)) return false;
   StringInfoData printed;
   start_text(&printed, node.size);
-  const bool fits = append_jsonb(&printed, bytes_of(PointerGetDatum(part)));
-  pfree(part);
+  const bool fits = append_jsonb(&printed, part);
   lookup->result = finish_text(&printed);
   if (fits) return true;
   pfree(printed.data);
@@ -108,10 +107,18 @@ static bool answer_path(Lookup* lookup, JsonbNode node) {
   return give(lookup, node);
 }
 
+/* Of an array or a scalar, ? asks whether it contains the string. */
+static Containment has_key(CachedValue* entry, JsonbNode node, Bytes key) {
+  if (node.type == LIBPGLZ_JSONB_OBJECT) {
+    if (!lookup_key(entry, &node, key)) return FAILED;
+    return node.type != LIBPGLZ_JSONB_ABSENT ? CONTAINS : LACKS;
+  }
+  JsonbValue string = {.type = jbvString, .val.string = {(int)key.size, (char*)key.data}};
+  return lookup_contains(entry, node, JsonbValueToJsonb(&string));
+}
+
 static bool answer_exists(Lookup* lookup, JsonbNode node) {
   if (!lookup_identify(lookup->entry, &node)) return false;
-  /* Any element of an array may be the string. */
-  if (node.type != LIBPGLZ_JSONB_OBJECT) return lookup_ask_server(lookup);
   const ReadKind kind = lookup->site->kind;
   const Datum* given = &lookup->call->args[1].value;
   const Texts keys = kind == JSONB_EXISTS ? (Texts){given, NULL, 1} : texts_of(*given);
@@ -120,9 +127,9 @@ static bool answer_exists(Lookup* lookup, JsonbNode node) {
   bool holds = wants_all;
   for (int i = 0; i < keys.count && holds == wants_all; ++i) {
     if (keys.nulls != NULL && keys.nulls[i]) continue;
-    JsonbNode found = node;
-    if (!lookup_key(lookup->entry, &found, key_of(keys.items[i]))) return false;
-    holds = found.type != LIBPGLZ_JSONB_ABSENT;
+    const Containment found = has_key(lookup->entry, node, key_of(keys.items[i]));
+    if (found == FAILED) return false;
+    holds = found == CONTAINS;
   }
   lookup->result = BoolGetDatum(holds);
   return true;

@@ -95,6 +95,14 @@ static struct varlena* decode_start(Datum datum, size_t size) {
   return decoded.status == LIBPGLZ_OK ? start : NULL;
 }
 
+/* For a slice that takes the server `size` bytes. We decode twice as many in that time, but must
+ * fetch no chunk that it wouldn't: that one might be unreadable. */
+static bool is_best_read_whole(Datum datum, uint64 size, int reader_count) {
+  const bool fetches_all =
+      !VARATT_IS_EXTERNAL(header_of(datum)) || is_lz4(datum) || size >= toast_datum_size(datum);
+  return fetches_all && 2 * size * reader_count >= raw_size_of(datum);
+}
+
 static Datum read_slice(FunctionCallInfo fcinfo, bool multibyte) {
   Site* site = site_of(fcinfo);
   const Datum datum = PG_GETARG_DATUM(0);
@@ -116,7 +124,7 @@ static Datum read_slice(FunctionCallInfo fcinfo, bool multibyte) {
   if (may_skip_checks()) return read_part(fcinfo, datum, span, multibyte);
 
   if (!multibyte && !is_pglz(datum)) return site->original(fcinfo);
-  if (servers_size * Max(site->user->reader_count, 1) >= raw_size) {
+  if (is_best_read_whole(datum, servers_size, Max(site->user->reader_count, 1))) {
     return read_part(fcinfo, datum, span, multibyte);
   }
   struct varlena* start = is_pglz(datum)
