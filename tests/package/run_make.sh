@@ -56,6 +56,8 @@ assert os.path.exists("pglz/" + extension["file"])' "$3"
   pgxn)
     python3 -m zipfile --create pglz.zip pglz
     rm -r pglz
+    # The optimiser would take most of the time, and scripts/test-fresh-system runs make with it.
+    export CMAKE_FLAGS="-DCMAKE_BUILD_TYPE=None -DCMAKE_UNITY_BUILD=ON"
     # pgxn unpacks into TMPDIR. It asks for sudo if it can't write to the server, whatever DESTDIR is.
     TMPDIR=$work DESTDIR=$work/package pgxn install --pg_config "$server" --sudo env ./pglz.zip
     check_installed package
