@@ -29,6 +29,11 @@ if(PGLZ_POSTGRES)
   # A server in any other place didn't come from Debian's package.
   if(server_programs MATCHES "^/usr/lib/postgresql/")
     set(CPACK_DEBIAN_POSTGRES_PACKAGE_DEPENDS postgresql-${major})
+    # A minor release can add a function that its headers then call. An older server couldn't load
+    # the module, and so would refuse every connection that preloads it.
+    if(server MATCHES "^PostgreSQL ([0-9]+\\.[0-9]+)")
+      string(APPEND CPACK_DEBIAN_POSTGRES_PACKAGE_DEPENDS " (>= ${CMAKE_MATCH_1})")
+    endif()
   endif()
 endif()
 

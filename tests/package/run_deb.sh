@@ -26,6 +26,9 @@ if [[ $name == pglz ]]; then
   [[ $(LD_LIBRARY_PATH=$libdir ./from_c) == "$version" ]]
 else
   ls ".$("${PG_CONFIG:-pg_config}" --pkglibdir)/pglz.so"
+  read -r _ release _ < <("${PG_CONFIG:-pg_config}" --version)
+  [[ $("${PG_CONFIG:-pg_config}" --bindir) != /usr/lib/postgresql/* || $release != *.* ||
+    $(dpkg-deb --field "$package" Depends) == *"${name%-pglz} (>= $release)"* ]]
   answer=$("$checkout/scripts/with-extension" "$package" psql -XqAt -v ON_ERROR_STOP=1 <<'END'
 CREATE EXTENSION pglz;
 CREATE TABLE t AS SELECT pglz_compress(repeat('one fish, ', 9000) || 'the end') AS v;

@@ -16,7 +16,7 @@ unset PG_CONFIG BUILD_DIR MAKEFLAGS
 set -x
 
 check_installed() {
-  [[ $(nm --dynamic "$1$module") == *' T _PG_init'* ]]
+  nm --dynamic "$1$module" | grep ' T _PG_init'
   mkdir expected
   cp "$checkout"/pglz/postgres/{pglz.control,sql/pglz--*.sql} expected
   diff -r expected "$1$scripts"
