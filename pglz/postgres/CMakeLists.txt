@@ -26,10 +26,13 @@ endforeach()
 foreach(name client_rows copy copy_rows relay row_writer stored_rows wire)
   target_sources(pglz_extension PRIVATE output/${name}.c)
 endforeach()
-target_sources(pglz_extension PRIVATE functions/advise.c functions/check.c functions/chunk_search.c
-  functions/compression.c functions/findings.c functions/heap_page.c
-  functions/recompress.c functions/rewrite.c functions/salvage.c functions/sample.c
-  functions/obstacles.c functions/size_limits.c functions/table.c)
+foreach(name advise check chunk_map chunk_search compression field findings heap_page obstacles
+    recompress rewrite row_status salvage sample size_limits table toast_index)
+  target_sources(pglz_extension PRIVATE functions/${name}.c)
+endforeach()
+foreach(name foreign_keys old_chunks rebuild repair saved stand_ins survey)
+  target_sources(pglz_extension PRIVATE repair/${name}.c)
+endforeach()
 target_sources(pglz_extension PRIVATE functions/read_rows.c functions/relation_files.c
   functions/scalar_checks.c functions/shape.c functions/toast_file.c)
 target_include_directories(pglz_extension PRIVATE .)

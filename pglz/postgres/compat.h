@@ -8,6 +8,7 @@
 #error "The pglz extension supports PostgreSQL 14 to 19. Set PG_CONFIG to one of those."
 #endif
 
+#include <access/multixact.h>
 #include <access/nbtree.h>
 #include <access/toast_internals.h>
 #include <catalog/pg_namespace.h>
@@ -19,16 +20,22 @@
 #include <miscadmin.h>
 #include <nodes/pathnodes.h>
 #include <storage/bufmgr.h>
+#include <storage/smgr.h>
 #include <utils/acl.h>
 #include <utils/guc.h>
 #include <utils/rangetypes.h>
-#include <utils/snapshot.h>
+#include <utils/snapmgr.h>
 #include <utils/tuplesort.h>
 #if PG_VERSION_NUM >= 160000
 #include <varatt.h>
 #endif
 #if PG_VERSION_NUM >= 180000
 #include <storage/aio_subsys.h>
+#endif
+#if PG_VERSION_NUM >= 190000
+#include <commands/repack.h>
+#else
+#include <commands/cluster.h>
 #endif
 
 #if PG_VERSION_NUM < 180000
@@ -235,6 +242,58 @@ static inline size_t compat_max_btree_entry(void) {
   PageHeaderData page = {.pd_pagesize_version = BLCKSZ};
   return BTMaxItemSize((Page)&page);
 #endif
+}
+
+static inline TransactionId compat_oldest_transaction(void) {
+#if PG_VERSION_NUM >= 170000
+  return TransamVariables->oldestXid;
+#else
+  return ShmemVariableCache->oldestXid;
+#endif
+}
+
+/* For a descriptor that was filled in column by column. */
+static inline TupleDesc compat_finish_columns(TupleDesc columns) {
+#if PG_VERSION_NUM >= 190000
+  TupleDescFinalize(columns);
+#endif
+  return columns;
+}
+
+#if PG_VERSION_NUM >= 160000
+typedef PGIOAlignedBlock CompatFilePage;
+#else
+typedef PGAlignedBlock CompatFilePage;
+#endif
+
+static inline void compat_read_from_file(Relation table, BlockNumber number, char* page) {
+  smgrread(RelationGetSmgr(table), MAIN_FORKNUM, number, page);
+}
+
+static inline bool compat_page_is_verified(char* page, BlockNumber number) {
+#if PG_VERSION_NUM >= 180000
+  return PageIsVerified(page, number, 0, NULL);
+#else
+  return PageIsVerifiedExtended(page, number, 0);
+#endif
+}
+
+/* An empty table of the same shape, whose files compat_swap_heaps() gives to the old one. */
+static inline Oid compat_make_new_heap(Relation old) {
+  return make_new_heap(RelationGetRelid(old), old->rd_rel->reltablespace,
+#if PG_VERSION_NUM >= 150000
+                       old->rd_rel->relam,
+#endif
+                       old->rd_rel->relpersistence, AccessExclusiveLock);
+}
+
+/* It also builds the indexes again, and checks those that are constraints. */
+static inline void compat_swap_heaps(Oid old, Oid copy, char persistence) {
+  finish_heap_swap(old, copy, false, false, true, true,
+#if PG_VERSION_NUM >= 190000
+                   true,
+#endif
+                   RecentXmin, ReadNextMultiXactId(), persistence);
 }
 
 static inline bool compat_may_use_schema(Oid schema) {

@@ -17,10 +17,11 @@
  */
 enum { ALWAYS_RESTORABLE_DEPTH = 200 };
 
-static const Flaw no_flaw = {NULL, NOT_KNOWN};
+static const Flaw no_flaw = {NULL, NOT_KNOWN, false};
 
 static ContentKind kind_of(Oid type) {
   if (type == TEXTOID || type == VARCHAROID || type == BPCHAROID) return TEXT_CONTENT;
+  if (type == BYTEAOID) return BYTEA_CONTENT;
   if (type == JSONOID) return JSON_CONTENT;
   if (type == XMLOID) return XML_CONTENT;
   return type == JSONBOID ? JSONB_CONTENT : ANY_BYTES;
@@ -44,16 +45,38 @@ ContentRule content_rule(Oid type, int32 modifier) {
   return rule;
 }
 
+static bool takes_any_bytes(const ContentRule* rule) {
+  return rule->kind == ANY_BYTES || rule->kind == BYTEA_CONTENT;
+}
+
 static size_t valid_text_size(const char* bytes, size_t size) {
   return pg_encoding_verifymbstr(GetDatabaseEncoding(), bytes, (int)size);
 }
 
 static Flaw invalid_text_at(size_t position) {
   return (Flaw){psprintf("the text is not valid in encoding %s", GetDatabaseEncodingName()),
-                position};
+                position, false};
 }
 
-static const Flaw too_long = {"the text is longer than its type allows", NOT_KNOWN};
+static const Flaw too_long = {"the text is longer than its type allows", NOT_KNOWN, true};
+static const Flaw too_large = {"pg_dump can't print the value, as its text would pass 1 GB",
+                               NOT_KNOWN, true};
+
+size_t least_dumped_size(const ContentRule* rule, size_t raw_size) {
+  if (OidIsValid(rule->element_type) || rule->kind == ANY_BYTES || rule->kind == JSONB_CONTENT) {
+    return 0;
+  }
+  /* COPY doubles the backslash that comes before the hex digits. */
+  return rule->kind == BYTEA_CONTENT ? strlen("\\\\x") + 2 * raw_size : raw_size;
+}
+
+/* The bytes that COPY writes as two: the backslash, and the controls from backspace to return. */
+static size_t count_escapes(const char* bytes, size_t size) {
+  size_t count = 0;
+  for (size_t i = 0; i < size; ++i)
+    count += bytes[i] == '\\' || (bytes[i] >= '\b' && bytes[i] <= '\r');
+  return count;
+}
 
 static Flaw check_streamed_text(StoredValue* value, const ContentRule* rule) {
   const size_t raw_size = value->header.raw_size;
@@ -61,10 +84,11 @@ static Flaw check_streamed_text(StoredValue* value, const ContentRule* rule) {
   char joined[2 * MAX_MULTIBYTE_CHAR_LEN];
   size_t held = 0;
   size_t characters = 0;
+  size_t escapes = 0;
   for (size_t offset = 0; offset < raw_size;) {
     size_t size = 0;
     const char* bytes = value_view(value, offset, held > 0 ? 1 : raw_size, &size);
-    if (bytes == NULL) return (Flaw){NULL, offset - held};
+    if (bytes == NULL) return (Flaw){NULL, offset - held, false};
     offset += size;
     if (held > 0) {
       joined[held] = bytes[0];
@@ -73,12 +97,14 @@ static Flaw check_streamed_text(StoredValue* value, const ContentRule* rule) {
     }
     const size_t valid = valid_text_size(bytes, size);
     if (raw_size > rule->max_characters) characters += pg_mbstrlen_with_len(bytes, (int)valid);
+    if (raw_size > MAX_DUMPED_SIZE / 2) escapes += count_escapes(bytes, valid);
     held = size - valid;
     if (held >= MAX_MULTIBYTE_CHAR_LEN || (held > 0 && offset == raw_size)) {
       return invalid_text_at(offset - held);
     }
     memmove(joined, bytes + valid, held);
   }
+  if (raw_size + escapes > MAX_DUMPED_SIZE) return too_large;
   return characters > rule->max_characters ? too_long : no_flaw;
 }
 
@@ -106,8 +132,12 @@ static void parse(void* argument) {
 static Flaw check_by_parsing(ContentKind kind, const char* bytes, size_t size) {
   Parse job = {kind, bytes, size};
   const ErrorData* error = run_guarded(parse, &job);
-  return error != NULL ? (Flaw){psprintf("a restore would fail: %s", error->message), NOT_KNOWN}
-                       : no_flaw;
+  if (error == NULL) return no_flaw;
+  /* Only bad json can't have been written so: XML can be built that its parser refuses, and any
+   * other error is one of the server's limits. */
+  const bool is_bad_json =
+      kind == JSON_CONTENT && ERRCODE_TO_CATEGORY(error->sqlerrcode) == ERRCODE_DATA_EXCEPTION;
+  return (Flaw){psprintf("a restore would fail: %s", error->message), NOT_KNOWN, !is_bad_json};
 }
 
 static bool accept_text(void* refused, const char* bytes, size_t size) {
@@ -127,12 +157,12 @@ static Flaw check_jsonb(StoredValue* value, const char* bytes, size_t size) {
   }
   if (value_ok(value, result)) return deep ? check_by_parsing(JSONB_CONTENT, bytes, size) : no_flaw;
   return bad_text ? invalid_text_at(result.position)
-                  : (Flaw){libpglz_describe(result.status), result.position};
+                  : (Flaw){libpglz_describe(result.status), result.position, false};
 }
 
 static Flaw check_bytes(StoredValue* value, const ContentRule* rule, const char* bytes,
                         size_t size) {
-  if (rule->kind == ANY_BYTES) return no_flaw;
+  if (takes_any_bytes(rule)) return no_flaw;
   if (rule->kind == JSONB_CONTENT) return check_jsonb(value, bytes, size);
   const size_t valid = valid_text_size(bytes, size);
   if (valid < size) return invalid_text_at(valid);
@@ -144,7 +174,7 @@ static Flaw check_bytes(StoredValue* value, const ContentRule* rule, const char*
 }
 
 static Flaw damaged_array_at(size_t offset) {
-  return (Flaw){"the array's structure is damaged", offset - VARHDRSZ};
+  return (Flaw){"the array's structure is damaged", offset - VARHDRSZ, false};
 }
 
 /* The number of elements, if the header and the bitmap of nulls fit. Else NOT_KNOWN. */
@@ -164,8 +194,10 @@ static size_t count_elements(const ArrayType* array, const ContentRule* rule) {
     }
   }
   const size_t start = ARR_DATA_OFFSET(array);
+  /* An array that was shortened in place keeps the room of its longer bitmap. */
   const bool bitmap_fits =
-      !ARR_HASNULL(array) || start == ARR_OVERHEAD_WITHNULLS(dimensions, count);
+      !ARR_HASNULL(array) ||
+      (start >= ARR_OVERHEAD_WITHNULLS(dimensions, count) && start == MAXALIGN(start));
   return bitmap_fits && start <= size ? count : NOT_KNOWN;
 }
 
@@ -175,6 +207,7 @@ static Flaw check_array(StoredValue* value, const ContentRule* rule, const Array
   const size_t size = VARSIZE(array);
   const uint8* present = ARR_NULLBITMAP(array);
   size_t offset = ARR_DATA_OFFSET(array);
+  Flaw lesser = no_flaw;
   for (size_t i = 0; i < count; ++i) {
     if (present != NULL && (present[i / BITS_PER_BYTE] >> i % BITS_PER_BYTE & 1) == 0) continue;
     CHECK_FOR_INTERRUPTS();
@@ -188,17 +221,20 @@ static Flaw check_array(StoredValue* value, const ContentRule* rule, const Array
       if (length < VARHDRSZ || length > room) return damaged_array_at(offset);
       Flaw flaw = check_bytes(value, rule, VARDATA(element), length - VARHDRSZ);
       if (flaw.position != NOT_KNOWN) flaw.position += offset;
-      if (flaw.description != NULL) return flaw;
+      if (flaw.description != NULL && !flaw.is_intact) return flaw;
+      if (lesser.description == NULL && flaw.description != NULL) lesser = flaw;
     }
     if (length > room) return damaged_array_at(offset);
     offset = att_align_nominal(offset + length, rule->element_alignment);
   }
-  return no_flaw;
+  return lesser;
 }
 
 Flaw find_flaw(StoredValue* value, const ContentRule* rule) {
   const bool is_array = OidIsValid(rule->element_type);
-  if (!is_array && rule->kind == ANY_BYTES) return no_flaw;
+  if (!is_array && takes_any_bytes(rule)) {
+    return least_dumped_size(rule, value->header.raw_size) > MAX_DUMPED_SIZE ? too_large : no_flaw;
+  }
   if (!is_array && rule->kind == TEXT_CONTENT) return check_streamed_text(value, rule);
   const void* datum = NULL;
   if (!value_ok(value, libpglz_toast_reader_detoast(value->reader, &datum))) return no_flaw;
@@ -213,6 +249,6 @@ bool is_plainly_sound(Datum datum, const ContentRule* rule) {
     return false;
   }
   const size_t size = VARSIZE_ANY_EXHDR(stored);
-  return rule->kind == ANY_BYTES || (rule->kind == TEXT_CONTENT && size <= rule->max_characters &&
-                                     valid_text_size(VARDATA_ANY(stored), size) == size);
+  return takes_any_bytes(rule) || (rule->kind == TEXT_CONTENT && size <= rule->max_characters &&
+                                   valid_text_size(VARDATA_ANY(stored), size) == size);
 }

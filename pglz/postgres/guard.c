@@ -3,6 +3,7 @@
  * uses to carry on after an error: the locks and buffers, and a resource owner of its own. */
 #include "guard.h"
 
+#include <access/xact.h>
 #include <miscadmin.h>
 #include <storage/condition_variable.h>
 #include <storage/lwlock.h>
@@ -10,7 +11,7 @@
 #include <utils/resowner.h>
 #include <utils/wait_event.h>
 
-static bool blames_data(int code) {
+static bool may_come_from_data(int code) {
   const int category = ERRCODE_TO_CATEGORY(code);
   return category == ERRCODE_INTERNAL_ERROR || category == ERRCODE_SYSTEM_ERROR ||
          category == ERRCODE_DATA_EXCEPTION || category == ERRCODE_PROGRAM_LIMIT_EXCEEDED;
@@ -58,7 +59,7 @@ ErrorData* run_guarded(void (*work)(void* argument), void* argument) {
       work, argument,
       AllocSetContextCreate(CurrentMemoryContext, "pglz guard", ALLOCSET_DEFAULT_SIZES)};
   ErrorData* error = catch_error(work_in_own_memory, &guarded);
-  if (error != NULL && !blames_data(error->sqlerrcode)) ReThrowError(error);
+  if (error != NULL && !may_come_from_data(error->sqlerrcode)) ReThrowError(error);
 
   const bool succeeded = error == NULL;
   HOLD_INTERRUPTS();
@@ -70,5 +71,27 @@ ErrorData* run_guarded(void (*work)(void* argument), void* argument) {
   ResourceOwnerDelete(own);
   MemoryContextDelete(guarded.memory);
   RESUME_INTERRUPTS();
+  return error;
+}
+
+ErrorData* run_and_roll_back(void (*work)(void* argument), void* argument, Oid user) {
+  MemoryContext callers = CurrentMemoryContext;
+  ResourceOwner owner = CurrentResourceOwner;
+  Guarded guarded = {work, argument,
+                     AllocSetContextCreate(callers, "pglz trial", ALLOCSET_DEFAULT_SIZES)};
+  BeginInternalSubTransaction(NULL);
+  MemoryContextSwitchTo(callers);
+  /* The rollback restores the user. */
+  SetUserIdAndSecContext(user, SECURITY_RESTRICTED_OPERATION);
+  ErrorData* error = catch_error(work_in_own_memory, &guarded);
+  RollbackAndReleaseCurrentSubTransaction();
+  MemoryContextSwitchTo(callers);
+  CurrentResourceOwner = owner;
+  MemoryContextDelete(guarded.memory);
+  const int category = error != NULL ? ERRCODE_TO_CATEGORY(error->sqlerrcode) : 0;
+  if (category == ERRCODE_OPERATOR_INTERVENTION || category == ERRCODE_INSUFFICIENT_RESOURCES ||
+      category == ERRCODE_TRANSACTION_ROLLBACK) {
+    ReThrowError(error);
+  }
   return error;
 }

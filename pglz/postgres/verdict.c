@@ -2,6 +2,15 @@
 
 #include <mb/pg_wchar.h>
 
+enum { LATER_POINTER_TAG = 4 };
+
+const char later_pointer_description[] =
+    "the value is a TOAST pointer with tag 4, which only servers after version 19 write";
+
+bool is_later_pointer(const char* datum) {
+  return VARATT_IS_EXTERNAL(datum) && (int)VARTAG_EXTERNAL(datum) == LATER_POINTER_TAG;
+}
+
 static Verdict sound(const StoredValue* value) {
   return (Verdict){.position = NOT_KNOWN, .valid_size = value->header.raw_size};
 }
@@ -13,7 +22,10 @@ static Verdict stored_form_failure(const StoredValue* value) {
                      .status = failure.status,
                      .position = failure.position,
                      .valid_size = failure.size};
-  if (failure.status == LIBPGLZ_SOURCE_FAILED && value->read_error != NULL) {
+  if (is_later_pointer((const char*)value->datum)) {
+    verdict.damage = later_pointer_description;
+    verdict.undecodable = true;
+  } else if (failure.status == LIBPGLZ_SOURCE_FAILED && value->read_error != NULL) {
     verdict.damage = psprintf("its chunks can't be read: %s", value->read_error->message);
     verdict.position = verdict.valid_size = NOT_KNOWN;
   } else if (libpglz_shows_only_at_end(failure.status)) {
@@ -72,6 +84,7 @@ Verdict judge_open_value(StoredValue* value, const ContentRule* rule) {
       verdict.valid_size = Min(verdict.valid_size, flaw.position);
   } else if (flaw.description != NULL) {
     verdict = (Verdict){.damage = flaw.description,
+                        .is_intact = flaw.is_intact,
                         .position = flaw.position,
                         .valid_size = is_text ? flaw.position : NOT_KNOWN};
   }

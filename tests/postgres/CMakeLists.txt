@@ -26,7 +26,7 @@ endfunction()
 pglz_add_sql_test(postgres_extension
   setup inspect slices encodings fetches compress restore damage contents verdicts cancel upgrade)
 pglz_add_server_test(postgres_files "${Python3_EXECUTABLE}" "${CMAKE_CURRENT_SOURCE_DIR}/test_files.py")
-foreach(name check production read_rows recompress runbooks)
+foreach(name check production read_rows recompress repair runbooks)
   pglz_add_server_test(postgres_${name} "${Python3_EXECUTABLE}"
     "${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py")
 endforeach()

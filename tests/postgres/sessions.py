@@ -5,6 +5,8 @@ import functools
 import itertools
 import os
 import re
+import shutil
+import struct
 import subprocess
 import time
 import unittest
@@ -37,6 +39,23 @@ numbers = itertools.count()
 def sql_examples(page: str) -> list[str]:
     text = (Path(__file__).resolve().parents[2] / "docs" / page).read_text("utf-8")
     return re.findall("^```sql\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
+
+
+def toast_index(table: str) -> str:
+    return f"(SELECT indexrelid FROM pg_index WHERE indrelid = toast_table('{table}'))"
+
+
+def row_offset(path: Path, item: int, block: int = 0) -> int:
+    word, = struct.unpack_from("=I", path.read_bytes(), block * PAGE + 20 + 4 * item)
+    return int(block * PAGE + (word & 0x7fff))
+
+
+def make_index_loop(path: Path, how: str) -> None:
+    """The index has two levels. After its first split, the root is page 3 and has leaves 1 and 2."""
+    source, target = {"root over leaf": (3, 1), "leaf over next": (1, 2)}[how]
+    data = bytearray(path.read_bytes())
+    data[target * PAGE:(target + 1) * PAGE] = data[source * PAGE:(source + 1) * PAGE]
+    path.write_bytes(data)
 
 
 def wait_until(query: str, database: str) -> None:
@@ -115,23 +134,54 @@ class InDatabase(unittest.TestCase):
         chunks, = self.sql(f"SELECT toast_table($t${table}$t$)")
         return self.sql(f"SELECT DISTINCT chunk_id FROM {chunks} ORDER BY 1")
 
+    def repeat_chunk(self, table: str, value_id: str) -> None:
+        """Stores chunk 1 a second time, and in the index too."""
+        unique = f"UPDATE pg_index SET indisunique = {{}} WHERE indexrelid = {toast_index(table)}"
+        self.sql(unique.format("false"))
+        self.change_chunks(table, f"""INSERT INTO %1$s SELECT * FROM %1$s
+                                      WHERE chunk_id = {value_id} AND chunk_seq = 1""")
+        self.sql(unique.format("true"))
+
     def lose(self, table: str, value_id: str, chunks: str = "1") -> None:
         self.change_chunks(
             table, f"DELETE FROM %s WHERE chunk_id = {value_id} AND chunk_seq IN ({chunks})")
 
 
+class Cluster:
+    """A second server, beside the test's own."""
+
+    place = "port=5433"
+
+    def __init__(self) -> None:
+        self.folder = Path(os.environ["PGSCRATCH"]) / "copy"
+        owner = self.folder.parent.stat()
+        as_server = {"user": owner.st_uid, "group": owner.st_gid} if os.geteuid() == 0 else {}
+        self.run = functools.partial(subprocess.run, check=True, cwd="/", stdout=subprocess.DEVNULL,
+                                     **as_server)
+
+    def start(self) -> None:
+        self.run(["pg_ctl", "-D", self.folder, "start", "--timeout", "600",
+                  "--log", self.folder / "log", "-o", "-p 5433"])
+
+    def stop(self, mode: str = "fast") -> None:
+        self.run(["pg_ctl", "-D", self.folder, "stop", "--mode", mode])
+
+
+@contextlib.contextmanager
+def cluster_copy(*options: str) -> Iterator[Cluster]:
+    cluster = Cluster()
+    cluster.run(["pg_basebackup", "-D", cluster.folder, "-c", "fast", "--no-sync", "--no-manifest",
+                 "--no-verify-checksums", *options])
+    try:
+        cluster.start()
+        yield cluster
+    finally:
+        cluster.stop("immediate")
+        shutil.rmtree(cluster.folder)
+
+
 @contextlib.contextmanager
 def standby() -> Iterator[str]:
     """Yields the part of a connection string that leads to a standby of the test's server."""
-    folder = Path(os.environ["PGSCRATCH"]) / "standby"
-    owner = folder.parent.stat()
-    as_server = {"user": owner.st_uid, "group": owner.st_gid} if os.geteuid() == 0 else {}
-    run = functools.partial(subprocess.run, check=True, cwd="/", **as_server)
-    run(["pg_basebackup", "-D", folder, "-R", "-c", "fast", "--no-sync", "--no-manifest",
-         "--no-verify-checksums"])
-    control = ["pg_ctl", "--silent", "-D", folder]
-    try:
-        run([*control, "start", "--timeout", "600", "--log", folder / "log", "-o", "-p 5433"])
-        yield "port=5433"
-    finally:
-        run([*control, "stop", "--mode", "immediate"])
+    with cluster_copy("--write-recovery-conf") as cluster:
+        yield cluster.place

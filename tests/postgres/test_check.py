@@ -7,11 +7,11 @@ import struct
 import unittest
 
 from sessions import (HOSTILE_COLUMN, HOSTILE_PATH, HOSTILE_TABLE, PAGE, QUIET, InDatabase, Session,
-                      has_lz4, standby, wait_until)
+                      has_lz4, make_index_loop, standby, toast_index, wait_until)
 from support import file_of, psql
 
 CHUNKS = "toast_table('t')"
-INDEX = f"(SELECT indexrelid FROM pg_index WHERE indrelid = {CHUNKS})"
+INDEX = toast_index("t")
 TWENTY = """CREATE TABLE t (id integer, v text);
             INSERT INTO t SELECT id, words(30000 + id) FROM generate_series(1, 20) id;"""
 FAULTS = "SELECT fault, count(*) FROM pglz_check('t') GROUP BY 1 ORDER BY 1;"
@@ -166,6 +166,45 @@ class Values(InDatabase):
             self.assertRegex(caller.finish(), "^ERROR:  canceling")
         holder.finish()
 
+    def test_array_with_a_longer_bitmap(self) -> None:
+        """As intarray's uniq() leaves it. Its bitmap has 16 bytes, and needs one."""
+        self.assertEqual(self.sql("""
+            CREATE FUNCTION as_numbers(bytea) RETURNS integer[] LANGUAGE internal AS 'byteasend';
+            CREATE TABLE t AS SELECT as_numbers(word(1) || word(40) || word(23) || word(2) ||
+              word(1) || word(3) || word(0) || word(0) || word(0) || word(7) || word(8)) AS a;
+            TABLE t;""" + FAULTS), ["{7,8}"])
+
+    def test_too_large_to_dump(self) -> None:
+        """A group of eight matches repeats the byte before it 2,184 times."""
+        repeated = """CREATE FUNCTION repeated(byte bytea, size integer) RETURNS bytea RETURN inline(
+            word(8 + size / 2184 * 2184) || '\\x00'::bytea ||
+            decode(repeat(encode(byte, 'hex'), 8) ||
+                   repeat('ff' || repeat('0f01ff', 8), size / 2184), 'hex'));"""
+        self.assertEqual(self.sql(repeated + r"""CREATE TABLE t (a bytea, b bytea, v text);
+            INSERT INTO t (a) VALUES (repeated('a', 530000000)), (repeated('a', 540000000));
+            INSERT INTO t SELECT v, v FROM repeated('a', 270000000) v;
+            INSERT INTO t (v) VALUES (repeated('\x0a', 540000000)::text);
+            SELECT row_ctid, column_name, fault FROM pglz_check('t') ORDER BY 1"""),
+                         ["(0,2)|a|not restorable", "(0,3)||not restorable",
+                          "(0,4)|v|not restorable"])
+
+    def test_cures_for_catalogs(self) -> None:
+        view = f"CREATE OR REPLACE VIEW shown AS SELECT text '{self.sql('SELECT words(30000)')[0]}';"
+        self.sql(view + """CREATE TABLE t AS SELECT encode(noise(400), 'hex') || i AS v
+                           FROM generate_series(1, 300) i;
+                           UPDATE t SET v = (SELECT string_agg(md5(v || i), '')
+                                             FROM generate_series(1, 9) i); ANALYZE t""")
+        for catalog, query in [("pg_statistic", "SELECT count(*) FROM t WHERE v < 'a';"),
+                               ("pg_rewrite", "SELECT length(text) FROM shown;")]:
+            answer = self.sql(query)
+            self.lose(catalog, self.value_ids(catalog)[-1])
+            self.error(query)
+            self.assertIn("Nothing was changed", self.error(f"CALL pglz_repair('{catalog}')"))
+            cure, = self.sql(f"""SELECT substring(detail FROM ': ((DELETE|UPDATE) .*)')
+                                 FROM pglz_check('{catalog}')""")
+            self.assertEqual(self.sql(f"{cure}; {view * (catalog == 'pg_rewrite')} {query} "
+                                      f"SELECT pglz_check('{catalog}')"), answer)
+
     def test_no_lock_is_kept(self) -> None:
         self.sql("""CREATE TABLE t (id integer, v text UNIQUE) PARTITION BY LIST (v);
                     CREATE TABLE part PARTITION OF t DEFAULT;
@@ -190,7 +229,7 @@ class SizeLimits(InDatabase):
         refused = self.sql("""SELECT n FROM t WHERE outcome(format(
             'INSERT INTO restored VALUES (%s, %L)', n, v)) <> 'no error' ORDER BY 1""")
         self.assertEqual(self.sql("""SELECT n FROM pglz_check('t') JOIN t ON ctid = row_ctid
-                                     WHERE fault = 'too large to restore' ORDER BY 1"""), refused)
+                                     WHERE fault = 'not restorable' ORDER BY 1"""), refused)
         self.assertTrue(refused, definition)
 
     def test_page(self) -> None:
@@ -247,7 +286,8 @@ class Files(InDatabase):
         query = "SELECT row_ctid, column_name, fault FROM pglz_check('t') ORDER BY 1"
         self.assertEqual(self.sql(NO_CHECKSUMS + query),
                          ["(0,1)||damaged row", "(0,2)||damaged row", "(0,3)|v|damaged row",
-                          "(0,4)|v|damaged row", "(0,5)||damaged row", "(0,6)|v|damaged value"])
+                          "(0,4)|v|damaged row", "(0,5)||unknown status",
+                          "(0,6)|v|damaged value"])
 
     def test_random_bytes_in_rows(self) -> None:
         """The rows' headers are spared, since a server with assertions stops at odd flags."""
@@ -287,8 +327,25 @@ class Files(InDatabase):
     def test_lost_toast_table(self) -> None:
         self.sql(TWENTY)
         self.copy()
-        file_of(CHUNKS, self.database).unlink()
-        self.assertEqual(self.sql(FAULTS), ["missing chunks|20"])
+        path = file_of(CHUNKS, self.database)
+        path.unlink()
+        self.assertEqual(self.sql(f"""SELECT fault, count(*) FROM pglz_check({CHUNKS})
+            WHERE detail ~ 'could not open file ".*/{path.name}"' GROUP BY 1"""),
+                         ["missing chunks|20"])
+
+    def test_index_with_a_loop(self) -> None:
+        """The timeout ends a search that takes ever more memory."""
+        self.sql(TWENTY + """INSERT INTO t SELECT id, words(30000) FROM generate_series(21, 160) id;
+                             GRANT SELECT (v) ON t TO visitor""")
+        self.lose("t", self.value_ids("t")[0])
+        original = self.database
+        for how in ("root over leaf", "leaf over next"):
+            self.database = original
+            self.copy()
+            make_index_loop(file_of(INDEX, self.database), how)
+            faults = ["damaged index|1", "missing chunks|1"]
+            self.assertEqual(self.sql(f"""{NO_CHECKSUMS} SET statement_timeout = '20s'; {FAULTS}
+                                          SET ROLE visitor; {FAULTS}"""), faults * 2)
 
     def test_index_is_told_from_lost_data(self) -> None:
         self.sql(TWENTY)
@@ -395,6 +452,12 @@ class Salvage(InDatabase):
             unknown, suspect = self.salvaged(text)
             self.assertTrue(0 < unknown < len(text) * 0.6 and suspect == 0, (unknown, len(text)))
         self.assertIn("missing", self.sql("SELECT damage FROM t, pglz_salvage(v)")[0])
+
+    def test_chunk_that_is_there_twice(self) -> None:
+        text = self.store()
+        self.repeat_chunk("t", self.value_ids("t")[0])
+        self.error("SELECT md5(v) FROM t")
+        self.assertEqual(self.salvaged(text), (0, 0))
 
     def test_uncompressed(self) -> None:
         text = self.store(change="ALTER TABLE t ALTER v SET STORAGE EXTERNAL")

@@ -31,8 +31,6 @@ class Runbook(InDatabase):
 
 class DumpFails(Runbook):
     def test_every_kind_of_damage(self) -> None:
-        if not self.sql("SELECT name FROM pg_available_extensions WHERE name = 'pg_surgery'"):
-            self.skipTest("the server lacks pg_surgery")
         ids = self.value_ids("documents")
         self.lose("documents", ids[4], "3")
         self.change_chunks("documents", f"""UPDATE %s SET chunk_data = set_byte(chunk_data, 4, 1)
@@ -50,13 +48,11 @@ class DumpFails(Runbook):
 
         steps = "".join(sql_examples("runbook-dump.md"))
         output = self.sql(f"{QUIET} SET ignore_checksum_failure = on; {steps}")
-        self.assertEqual({line.split("|")[2] for line in output if line.startswith("(")},
+        self.assertEqual({line.split("|")[3] for line in output if line.startswith("documents|")},
                          {"damaged index", "damaged row", "damaged value", "missing chunks",
                           "unreadable page"})
-        self.assertEqual(output[-1], "0")
-        self.assertEqual(self.sql("""SELECT id FROM salvaged ORDER BY 1;
-            SELECT substr(bytes, 1, 9000) = words(9000)::bytea FROM salvaged
-            WHERE id = 5"""), ["1", "5", "7", "t"])
+        self.assertEqual([line.split("|")[0] for line in output if line.startswith("(")],
+                         ["(1,)", "(5,)", "(7,)", "(20,)"])
         self.copy()
         self.assertTrue(self.dump_and_restore())
         self.assertEqual(self.sql(INTACT), ["16"])

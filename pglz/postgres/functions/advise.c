@@ -89,7 +89,7 @@ Datum pglz_sql_advise(PG_FUNCTION_ARGS) {
   Relation table = open_table(PG_GETARG_OID(0), ACL_SELECT, AccessShareLock);
   warn_of_hidden_rows(table);
   SPI_connect();
-  const List* columns = readable_columns(table);
+  const List* columns = readable_columns(table, compressible_column);
   ListCell* column = NULL;
   foreach (column, columns) advise_column(results, table, lfirst(column));
   SPI_finish();

@@ -5,196 +5,33 @@
 #include "functions/chunk_search.h"
 
 #include <access/detoast.h>
-#include <access/heaptoast.h>
 #include <access/table.h>
 #include <catalog/pg_type.h>
 #include <utils/array.h>
 #include <utils/memutils.h>
 #include <utils/snapmgr.h>
 
-#include "functions/heap_page.h"
-#include "guard.h"
-#include "verdict.h"
-
-enum { CHUNK_ID, CHUNK_SEQ, CHUNK_DATA, CHUNK_COLUMNS };
+#include "functions/chunk_map.h"
+#include "functions/field.h"
 
 typedef struct Wanted {
   Place place;
   Oid toast_table;
   char pointer[TOAST_POINTER_SIZE];
-  /* What the read through the index gave. */
   const char* damage;
-  /* A chunk too many, if there is one. */
-  libpglz_status excess;
-  size_t chunk_count;
-  /* Invalid until found. */
-  ItemPointerData chunks[FLEXIBLE_ARRAY_MEMBER];
 } Wanted;
-
-typedef struct Chunk {
-  Oid value_id;
-  size_t number;
-  const char* data;
-} Chunk;
-
-static bool read_chunk(const HeapPage* page, OffsetNumber item, Chunk* chunk) {
-  Datum fields[CHUNK_COLUMNS];
-  bool nulls[CHUNK_COLUMNS];
-  if (item > page->item_count || !page->visible[item]) return false;
-  heap_page_fields(page, item, fields, nulls);
-  if (nulls[CHUNK_ID] || nulls[CHUNK_SEQ] || nulls[CHUNK_DATA]) return false;
-  *chunk = (Chunk){DatumGetObjectId(fields[CHUNK_ID]), (size_t)DatumGetInt32(fields[CHUNK_SEQ]),
-                   DatumGetPointer(fields[CHUNK_DATA])};
-  return !VARATT_IS_EXTERNAL(chunk->data) && !VARATT_IS_COMPRESSED(chunk->data);
-}
 
 /* The values that wait for one TOAST table, by their ids. */
 typedef struct Sweep {
   const ListCell* wanted;
   int count;
-  HeapPage* page;
-  bool met_unreadable_page;
+  ChunkMap map;
+  /* Of the file, or of its first page that can't be read. */
+  const char* read_fault;
 } Sweep;
 
 static Wanted* wanted_at(const Sweep* sweep, int index) {
   return lfirst(&sweep->wanted[index]);
-}
-
-/* Damage can give several pointers the same id. */
-static void note_chunk(const Sweep* sweep, const Chunk* chunk, OffsetNumber item) {
-  int first = 0;
-  for (int end = sweep->count; first < end;) {
-    const int middle = first + (end - first) / 2;
-    if (wanted_at(sweep, middle)->place.value_id < chunk->value_id) {
-      first = middle + 1;
-    } else {
-      end = middle;
-    }
-  }
-  for (int i = first; i < sweep->count && wanted_at(sweep, i)->place.value_id == chunk->value_id;
-       ++i) {
-    Wanted* wanted = wanted_at(sweep, i);
-    if (chunk->number >= wanted->chunk_count) {
-      wanted->excess = LIBPGLZ_SURPLUS_CHUNK;
-    } else if (ItemPointerIsValid(&wanted->chunks[chunk->number])) {
-      wanted->excess = LIBPGLZ_REPEATED_CHUNK;
-    } else {
-      ItemPointerSet(&wanted->chunks[chunk->number], sweep->page->number, item);
-    }
-  }
-}
-
-/* Runs in a memory context that it may reset. */
-static void find_chunks(Sweep* sweep) {
-  BlockNumber count = 0;
-  sweep->met_unreadable_page = heap_page_count(sweep->page, &count) != NULL;
-  for (BlockNumber number = 0; number < count; ++number) {
-    sweep->met_unreadable_page |= heap_page_read(sweep->page, number) != NULL;
-    for (int item = FirstOffsetNumber; item <= sweep->page->item_count; ++item) {
-      Chunk chunk;
-      if (read_chunk(sweep->page, item, &chunk)) note_chunk(sweep, &chunk, item);
-    }
-    MemoryContextReset(CurrentMemoryContext);
-  }
-}
-
-typedef struct Refetch {
-  const Wanted* wanted;
-  HeapPage* page;
-  StoredValue* value;
-  size_t first;
-  size_t count;
-  libpglz_toast_chunk_sink* sink;
-} Refetch;
-
-static void deliver_chunks(void* argument) {
-  const Refetch* fetch = argument;
-  for (size_t number = fetch->first; number < fetch->first + fetch->count; ++number) {
-    ItemPointerData place = fetch->wanted->chunks[number];
-    const BlockNumber block = ItemPointerGetBlockNumber(&place);
-    if (block != fetch->page->number) heap_page_read(fetch->page, block);
-    Chunk chunk;
-    if (read_chunk(fetch->page, ItemPointerGetOffsetNumber(&place), &chunk) &&
-        chunk.value_id == fetch->wanted->place.value_id) {
-      libpglz_toast_deliver(fetch->sink, chunk.number, VARDATA_ANY(chunk.data),
-                            VARSIZE_ANY_EXHDR(chunk.data));
-    }
-  }
-}
-
-static bool fetch_found_chunks(void* context, const libpglz_toast_header* pointer, size_t first,
-                               size_t count, libpglz_toast_chunk_sink* sink) {
-  (void)pointer;
-  Refetch fetch = *(Refetch*)context;
-  fetch.first = first;
-  fetch.count = count;
-  fetch.sink = sink;
-  if (fetch.value->caught == NULL) fetch.value->caught = catch_error(deliver_chunks, &fetch);
-  return fetch.value->caught == NULL;
-}
-
-static const char* damage_without_index(const Wanted* wanted, HeapPage* page) {
-  if (wanted->excess != LIBPGLZ_OK) return libpglz_describe(wanted->excess);
-  StoredValue* value = value_create();
-  value_open(value, PointerGetDatum(wanted->pointer));
-  Refetch fetch = {.wanted = wanted, .page = page, .value = value};
-  const libpglz_source pointer = {.data = wanted->pointer, .size = sizeof wanted->pointer};
-  const libpglz_toast_options options = {.byte_order = SERVER_BYTE_ORDER,
-                                         .fetch = fetch_found_chunks,
-                                         .context = &fetch,
-                                         .chunk_size = TOAST_MAX_CHUNK_SIZE};
-  value_ok(value, libpglz_toast_reader_open(value->reader, &pointer, &options));
-  return judge_open_value(value, &wanted->place.column->rule).damage;
-}
-
-static void report(ReturnSetInfo* results, const Sweep* sweep, const Wanted* wanted) {
-  Datum* missing = palloc(wanted->chunk_count * sizeof *missing);
-  int missing_count = 0;
-  for (size_t number = 0; number < wanted->chunk_count; ++number) {
-    if (!ItemPointerIsValid(&wanted->chunks[number])) {
-      missing[missing_count++] = Int32GetDatum((int32)number);
-    }
-  }
-  const char* table = quoted_name(sweep->page->table);
-  const char* aside = sweep->met_unreadable_page ? ", which has unreadable pages" : "";
-  if (missing_count > 0) {
-    const ArrayType* numbers =
-        construct_array(missing, missing_count, INT4OID, sizeof(int32), true, TYPALIGN_INT);
-    const char* detail = psprintf("%d of %zu chunks can't be found in %s%s", missing_count,
-                                  wanted->chunk_count, table, aside);
-    report_finding(results, &wanted->place, MISSING_CHUNKS, detail, PointerGetDatum(numbers));
-    return;
-  }
-  const char* damage = damage_without_index(wanted, sweep->page);
-  const char* detail =
-      damage != NULL
-          ? damage
-          : psprintf("the value is intact in its TOAST table%s; REINDEX TABLE %s", aside, table);
-  report_finding(results, &wanted->place, damage != NULL ? DAMAGED_VALUE : DAMAGED_INDEX, detail,
-                 0);
-}
-
-static void search_table(const ChunkSearch* search, Sweep* sweep) {
-  Relation table = table_open(wanted_at(sweep, 0)->toast_table, AccessShareLock);
-  const bool searchable = is_heap(table) && RelationGetNumberOfAttributes(table) == CHUNK_COLUMNS;
-  SnapshotData indexable = {0};
-  InitNonVacuumableSnapshot(indexable, GlobalVisTestFor(table));
-  sweep->page = heap_page_create(table, &indexable);
-  MemoryContextSwitchTo(
-      AllocSetContextCreate(search->memory, "pglz chunk search", ALLOCSET_DEFAULT_SIZES));
-  if (searchable) find_chunks(sweep);
-  for (int i = 0; i < sweep->count; ++i) {
-    CHECK_FOR_INTERRUPTS();
-    const Wanted* wanted = wanted_at(sweep, i);
-    if (searchable) {
-      report(search->results, sweep, wanted);
-    } else {
-      report_finding(search->results, &wanted->place, DAMAGED_VALUE, wanted->damage, 0);
-    }
-    MemoryContextReset(CurrentMemoryContext);
-  }
-  MemoryContextSwitchTo(search->memory);
-  table_close(table, AccessShareLock);
 }
 
 static int by_table_and_id(const ListCell* left_cell, const ListCell* right_cell) {
@@ -206,8 +43,98 @@ static int by_table_and_id(const ListCell* left_cell, const ListCell* right_cell
          (left->place.value_id < right->place.value_id);
 }
 
-ChunkSearch chunk_search_create(ReturnSetInfo* results) {
-  return (ChunkSearch){.results = results,
+static int id_against_wanted(const void* id, const void* cell) {
+  const uint64 wanted = ((const Wanted*)lfirst((const ListCell*)cell))->place.value_id;
+  return (*(const Oid*)id > wanted) - (*(const Oid*)id < wanted);
+}
+
+static void note_fault(Sweep* sweep, const char* fault) {
+  if (fault == NULL || sweep->read_fault != NULL) return;
+  sweep->read_fault = MemoryContextStrdup(GetMemoryChunkContext(sweep->map.page), fault);
+}
+
+/* Runs in a memory context that it may reset. */
+static void find_chunks(Sweep* sweep) {
+  HeapPage* page = sweep->map.page;
+  BlockNumber count = 0;
+  note_fault(sweep, heap_page_count(page->table, &count));
+  for (BlockNumber number = 0; number < count; ++number) {
+    note_fault(sweep, heap_page_read(page, number));
+    for (int item = FirstOffsetNumber; item <= page->item_count; ++item) {
+      ChunkPlace chunk;
+      if (read_chunk(page, item, &chunk, NULL) && !chunk.is_dead &&
+          bsearch(&chunk.value_id, sweep->wanted, sweep->count, sizeof(ListCell),
+                  id_against_wanted) != NULL) {
+        chunk_map_add(&sweep->map, chunk);
+      }
+    }
+    MemoryContextReset(CurrentMemoryContext);
+  }
+  chunk_map_finish(&sweep->map);
+}
+
+static int list_missing_chunks(const ChunkMap* map, Datum* missing) {
+  StoredValue* value = map->value;
+  int count = 0;
+  for (size_t next = 0; next < chunk_count(&value->header);) {
+    const libpglz_result fault =
+        libpglz_chunk_set_find_fault(map->set, value->header.stored_size, next);
+    if (value_ok(value, fault)) break;
+    if (fault.status == LIBPGLZ_MISSING_CHUNK) missing[count++] = Int32GetDatum(fault.position);
+    next = fault.position + 1;
+  }
+  return count;
+}
+
+static void report(Findings* findings, Sweep* sweep, const Wanted* wanted) {
+  StoredValue* value = value_create();
+  value_open(value, PointerGetDatum(wanted->pointer));
+  chunk_map_attach(&sweep->map, value, true);
+  const size_t count = chunk_count(&value->header);
+  Datum* missing = palloc(count * sizeof *missing);
+  const int missing_count = list_missing_chunks(&sweep->map, missing);
+  const char* table = quoted_name(sweep->map.page->table);
+  if (missing_count > 0) {
+    const ArrayType* numbers =
+        construct_array(missing, missing_count, INT4OID, sizeof(int32), true, TYPALIGN_INT);
+    const char* detail =
+        psprintf("%d of %zu chunks can't be found in %s%s", missing_count, count, table,
+                 sweep->read_fault ? psprintf(": %s", sweep->read_fault) : "");
+    report_finding(findings, &wanted->place, MISSING_CHUNKS, detail, PointerGetDatum(numbers));
+    return;
+  }
+  const Verdict verdict = judge_open_field(value, wanted->place.column);
+  if (verdict.damage != NULL) report_verdict(findings, &wanted->place, &verdict);
+  if (wanted->damage == NULL || is_damaged(&verdict)) return;
+  report_finding(findings, &wanted->place, DAMAGED_INDEX,
+                 psprintf("the value is intact in its TOAST table; REINDEX TABLE %s", table), 0);
+}
+
+static void search_table(const ChunkSearch* search, Sweep* sweep) {
+  Relation table = table_open(wanted_at(sweep, 0)->toast_table, AccessShareLock);
+  const bool searchable = has_plain_chunks(table);
+  SnapshotData indexable = {0};
+  InitNonVacuumableSnapshot(indexable, GlobalVisTestFor(table));
+  sweep->map.page = heap_page_create(table, &indexable);
+  MemoryContextSwitchTo(
+      AllocSetContextCreate(search->memory, "pglz chunk search", ALLOCSET_DEFAULT_SIZES));
+  if (searchable) find_chunks(sweep);
+  for (int i = 0; i < sweep->count; ++i) {
+    CHECK_FOR_INTERRUPTS();
+    const Wanted* wanted = wanted_at(sweep, i);
+    if (searchable) {
+      report(search->findings, sweep, wanted);
+    } else if (wanted->damage != NULL) {
+      report_finding(search->findings, &wanted->place, DAMAGED_VALUE, wanted->damage, 0);
+    }
+    MemoryContextReset(CurrentMemoryContext);
+  }
+  MemoryContextSwitchTo(search->memory);
+  table_close(table, AccessShareLock);
+}
+
+ChunkSearch chunk_search_create(Findings* findings) {
+  return (ChunkSearch){.findings = findings,
                        .memory = AllocSetContextCreate(CurrentMemoryContext, "pglz failed values",
                                                        ALLOCSET_DEFAULT_SIZES)};
 }
@@ -227,21 +154,21 @@ void chunk_search_flush(ChunkSearch* search) {
   MemoryContextSwitchTo(callers);
   MemoryContextReset(search->memory);
   search->waiting = NIL;
+  search->chunk_count = 0;
 }
 
 void chunk_search_add(ChunkSearch* search, const Place* place, const StoredValue* value,
                       const char* damage) {
   MemoryContext callers = MemoryContextSwitchTo(search->memory);
-  const size_t count = chunk_count(&value->header);
-  Wanted* wanted = palloc0(sizeof *wanted + count * sizeof wanted->chunks[0]);
-  wanted->place = *place;
-  wanted->toast_table = value->header.table_id;
+  Wanted* wanted = palloc(sizeof *wanted);
+  *wanted = (Wanted){.place = *place,
+                     .toast_table = value->header.table_id,
+                     .damage = damage != NULL ? pstrdup(damage) : NULL};
   memcpy(wanted->pointer, value->datum, sizeof wanted->pointer);
-  wanted->damage = pstrdup(damage);
-  wanted->chunk_count = count;
   search->waiting = lappend(search->waiting, wanted);
+  search->chunk_count += chunk_count(&value->header);
   MemoryContextSwitchTo(callers);
-  if (MemoryContextMemAllocated(search->memory, false) / 1024 >= (size_t)maintenance_work_mem) {
-    chunk_search_flush(search);
-  }
+  const size_t needed =
+      MemoryContextMemAllocated(search->memory, false) + search->chunk_count * sizeof(ChunkPlace);
+  if (needed / 1024 >= (size_t)maintenance_work_mem) chunk_search_flush(search);
 }

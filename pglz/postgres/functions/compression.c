@@ -59,7 +59,8 @@ size_t size_in_place_of(const struct varlena* old, const struct varlena* replace
 }
 
 struct varlena* sound_plain_value(StoredValue* value, Datum datum, const ContentRule* rule) {
-  if (judge_value(value, datum, rule).damage != NULL) return NULL;
+  const Verdict verdict = judge_value(value, datum, rule);
+  if (verdict.damage != NULL && !verdict.is_intact) return NULL;
   const void* plain = NULL;
   const libpglz_result result = libpglz_toast_reader_detoast(value->reader, &plain);
   return value_ok(value, result) ? unconstify(void*, plain) : NULL;

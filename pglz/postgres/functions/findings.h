@@ -1,9 +1,10 @@
-/* The rows that pglz_check returns. */
+/* The faults that checking a table finds. */
 #ifndef PGLZ_POSTGRES_FINDINGS_H
 #define PGLZ_POSTGRES_FINDINGS_H
 
 #include "functions/row.h"
 #include "functions/table.h"
+#include "verdict.h"
 
 typedef enum Fault {
   UNREADABLE_PAGE,
@@ -11,7 +12,9 @@ typedef enum Fault {
   DAMAGED_INDEX,
   MISSING_CHUNKS,
   DAMAGED_VALUE,
-  TOO_LARGE_TO_RESTORE,
+  /* The data of these may be sound. */
+  UNKNOWN_STATUS,
+  NOT_RESTORABLE,
   NOT_CHECKED
 } Fault;
 
@@ -22,12 +25,28 @@ typedef struct Place {
   ItemPointerData ctid;
   const Column* column;
   uint64 value_id;
+  /* For a row of pg_statistic or pg_rewrite, the table or view that it describes. */
+  Oid described;
 } Place;
 
-typedef ReturnSetInfo Findings;
+typedef struct Findings {
+  /* `missing_chunks` is an array of integers, or 0. */
+  void (*take)(void* context, const Place* place, Fault fault, const char* detail,
+               Datum missing_chunks);
+  void* context;
+} Findings;
 
-/* `missing_chunks` is an array of integers, or 0. */
-void report_finding(ReturnSetInfo* results, const Place* place, Fault fault, const char* detail,
+const char* fault_name(Fault fault);
+const char* ctid_text(const Place* place);
+
+/* Adds the ctid, the column's name and the value's id. */
+void add_place(Row* row, const Place* place);
+
+/* What belongs in `described`, given a row's fields. */
+Oid described_by_row(Oid table, const Datum* fields, const bool* nulls);
+
+void report_finding(Findings* findings, const Place* place, Fault fault, const char* detail,
                     Datum missing_chunks);
+void report_verdict(Findings* findings, const Place* place, const Verdict* verdict);
 
 #endif

@@ -1,5 +1,5 @@
 /* pglz_salvage. */
-#include "verdict.h"
+#include "functions/salvage.h"
 
 #include <access/transam.h>
 #include <catalog/pg_type.h>
@@ -9,6 +9,7 @@
 
 #include "functions/row.h"
 #include "functions/stored_form.h"
+#include "verdict.h"
 
 /* A value of 1 GB can have more ranges than fit in a datum. */
 enum { FIRST_RANGES = 64, MAX_RANGES = 1 << 20 };
@@ -86,18 +87,19 @@ static bool save_doubt(void* context, size_t offset, size_t size, libpglz_toast_
   return true;
 }
 
-static bytea* salvage(StoredValue* value, Saved* saved) {
+Salvaged salvage_value(StoredValue* value) {
   bytea* bytes = palloc(VARHDRSZ + value->header.raw_size);
   SET_VARSIZE(bytes, VARHDRSZ + value->header.raw_size);
-  saved->next = VARDATA(bytes);
-  const libpglz_toast_salvage_sink sink = {save_bytes, save_doubt, saved};
+  Saved saved = {.next = VARDATA(bytes)};
+  const libpglz_toast_salvage_sink sink = {save_bytes, save_doubt, &saved};
   libpglz_toast_salvage_report report;
   value->survives_read_errors = true;
+  libpglz_toast_reader_refuse_repeats(value->reader, false);
   libpglz_result result = libpglz_toast_reader_salvage(value->reader, &sink, NULL, &report);
   /* save_doubt() gave up, unless value_ok() has a cancel request to raise. */
   if (result.status == LIBPGLZ_CANCELLED) result.status = LIBPGLZ_OUT_OF_MEMORY;
   if (!value_ok(value, result)) value_raise(value);
-  return bytes;
+  return (Salvaged){bytes, as_multirange(&saved.unknown), as_multirange(&saved.suspect)};
 }
 
 /* A row's bytes include its dropped columns, and another extension's type may hide what it holds.
@@ -116,15 +118,14 @@ Datum pglz_sql_salvage(PG_FUNCTION_ARGS) {
   const ContentRule rule = stored_argument_rule(fcinfo);
   StoredValue* value = value_create();
   const Verdict verdict = judge_value(value, PG_GETARG_DATUM(0), &rule);
-  Saved saved = {0};
   const bool has_header = judge_header(value, PG_GETARG_DATUM(0)).damage == NULL;
-  const bytea* bytes = has_header ? salvage(value, &saved) : NULL;
+  const Salvaged left = has_header ? salvage_value(value) : (Salvaged){0};
   value_destroy(value);
 
   Row row = {0};
-  row_add(&row, has_header, PointerGetDatum(bytes));
-  row_add(&row, has_header, as_multirange(&saved.unknown));
-  row_add(&row, has_header, as_multirange(&saved.suspect));
+  row_add(&row, has_header, PointerGetDatum(left.bytes));
+  row_add(&row, has_header, left.unknown);
+  row_add(&row, has_header, left.suspect);
   row_add_text(&row, verdict.damage);
   return row_finish(&row, fcinfo);
 }

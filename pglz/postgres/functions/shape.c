@@ -50,6 +50,13 @@ static bool adopt_type(Visit* visit, Oid* named, Oid ours) {
   return true;
 }
 
+/* A value that is only too large or too deep for a dump is still one of its type. */
+static const char* contents_fault(StoredValue* value, Datum datum, const ContentRule* rule) {
+  const Verdict verdict = judge_value(value, datum, rule);
+  const bool is_of_type = rule->kind != XML_CONTENT && rule->max_characters == SIZE_MAX;
+  return verdict.is_intact && is_of_type ? NULL : verdict.damage;
+}
+
 static const char* check_scalar(Visit* visit) {
   return visit->shape->scalar(visit->bytes, visit->size) ? NULL : impossible(visit->shape);
 }
@@ -66,7 +73,7 @@ static const char* check_array(Visit* visit) {
       !adopt_type(visit, &array->elemtype, shape->contents.element_type)) {
     return impossible(shape);
   }
-  const char* damage = judge_value(visit->value, PointerGetDatum(array), &shape->contents).damage;
+  const char* damage = contents_fault(visit->value, PointerGetDatum(array), &shape->contents);
   if (damage != NULL) return damage;
   const Oid type = shape->type->type_id;
   if ((type == INT2VECTOROID || type == OIDVECTOROID) &&
@@ -215,7 +222,7 @@ const char* check_shape(const Shape* shape, const void** stored, StoredValue* va
   const Datum datum = PointerGetDatum(*stored);
   if (shape->check_copy == NULL) {
     if (is_plainly_sound(datum, &shape->contents)) return NULL;
-    return judge_value(value, datum, &shape->contents).damage;
+    return contents_fault(value, datum, &shape->contents);
   }
 
   check_stack_depth();
@@ -295,6 +302,14 @@ static Shape* shape_of(Oid declared, int32 modifier) {
     shape->check_copy = check_scalar;
   }
   return shape;
+}
+
+const Shape* shape_beyond_contents(Oid type, int32 modifier) {
+  const Shape* shape = shape_of(type, modifier);
+  const Shape* inner = shape->check_copy == check_array ? shape->part : shape;
+  const bool has_more =
+      inner->scalar != NULL || inner->check_copy != NULL || inner->type->typtype == TYPTYPE_ENUM;
+  return has_more ? shape : NULL;
 }
 
 RowShape row_shape_of(Oid type) {

@@ -24,6 +24,9 @@ typedef struct RowShape {
 /* Of a composite type, in the current memory context. */
 RowShape row_shape_of(Oid type);
 
+/* Null for a type of which contents.h checks all that we know. */
+const Shape* shape_beyond_contents(Oid type, int32 modifier);
+
 typedef struct Fields {
   /* For each column, its bytes. Null for one that is null, dropped, or newer than the row. */
   const void** stored;

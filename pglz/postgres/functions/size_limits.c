@@ -170,7 +170,7 @@ static void check_limit(Findings* findings, const SizeLimit* limit, Place place,
     const int at = copy->source->attnum - 1;
     if (nulls[at] || !must_fit(limit, copy) || !is_toasted(fields[at])) continue;
     place.column = copy->column;
-    report_finding(findings, &place, TOO_LARGE_TO_RESTORE,
+    report_finding(findings, &place, NOT_RESTORABLE,
                    psprintf("the value is sound, but fits %s only as it is stored now", holder), 0);
   }
   MemoryContextSwitchTo(callers);
@@ -181,4 +181,22 @@ void check_size_limits(Findings* findings, const List* limits, Place place, cons
                        const bool* nulls) {
   ListCell* limit = NULL;
   foreach (limit, limits) check_limit(findings, lfirst(limit), place, fields, nulls);
+}
+
+void check_dumped_size(Findings* findings, const List* columns, Place place, const Datum* fields,
+                       const bool* nulls) {
+  uint64 total = 0;
+  ListCell* each = NULL;
+  foreach (each, columns) {
+    const Column* column = lfirst(each);
+    const int at = column->number - 1;
+    if (nulls[at] || !is_in_chunks(fields[at], column)) continue;
+    const size_t size =
+        least_dumped_size(&column->rule, toast_raw_datum_size(fields[at]) - VARHDRSZ);
+    if (size > MAX_DUMPED_SIZE) return;
+    total += size;
+  }
+  if (total <= MAX_DUMPED_SIZE) return;
+  report_finding(findings, &place, NOT_RESTORABLE,
+                 "pg_dump can't print the row, as its text would pass 1 GB", 0);
 }

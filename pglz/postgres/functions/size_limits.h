@@ -12,4 +12,8 @@ List* size_limits(Relation table);
 void check_size_limits(Findings* findings, const List* limits, Place place, const Datum* fields,
                        const bool* nulls);
 
+/* Reports a row whose `columns` are too large for pg_dump together, though none is by itself. */
+void check_dumped_size(Findings* findings, const List* columns, Place place, const Datum* fields,
+                       const bool* nulls);
+
 #endif

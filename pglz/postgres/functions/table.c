@@ -1,10 +1,12 @@
 #include "functions/table.h"
 
+#include <access/genam.h>
 #include <access/relation.h>
 #include <access/xlog.h>
 #include <catalog/objectaddress.h>
 #include <catalog/pg_inherits.h>
 #include <utils/builtins.h>
+#include <utils/fmgroids.h>
 #include <utils/lsyscache.h>
 #include <utils/rls.h>
 
@@ -31,6 +33,20 @@ static void require_privilege(Oid table, AclMode privilege) {
   }
   aclcheck_error(ACLCHECK_NO_PRIV, get_relkind_objtype(get_rel_relkind(table)),
                  get_rel_name(table));
+}
+
+Oid table_or_its_owner(Oid relation) {
+  if (get_rel_relkind(relation) != RELKIND_TOASTVALUE) return relation;
+  ScanKeyData key;
+  ScanKeyInit(&key, Anum_pg_class_reltoastrelid, BTEqualStrategyNumber, F_OIDEQ,
+              ObjectIdGetDatum(relation));
+  Relation catalog = relation_open(RelationRelationId, AccessShareLock);
+  SysScanDesc scan = systable_beginscan(catalog, InvalidOid, false, NULL, 1, &key);
+  HeapTuple row = systable_getnext(scan);
+  const Oid owner = row != NULL ? ((Form_pg_class)GETSTRUCT(row))->oid : relation;
+  systable_endscan(scan);
+  relation_close(catalog, AccessShareLock);
+  return owner;
 }
 
 Relation open_table(Oid table, AclMode privileges, LOCKMODE lock) {
@@ -76,13 +92,19 @@ List* table_family(Oid table, LOCKMODE lock) {
   return family;
 }
 
+Column* describe_column(const FormData_pg_attribute* attribute) {
+  Column* column = palloc(sizeof *column);
+  *column = (Column){.name = attribute->attname,
+                     .number = attribute->attnum,
+                     .size = attribute->attlen,
+                     .by_value = attribute->attbyval,
+                     .rule = content_rule(attribute->atttypid, attribute->atttypmod)};
+  return column;
+}
+
 Column* compressible_column(Relation table, AttrNumber number) {
   const FormData_pg_attribute* attribute = TupleDescAttr(RelationGetDescr(table), number - 1);
-  if (attribute->attisdropped || attribute->attlen != -1) return NULL;
-  Column* column = palloc(sizeof *column);
-  *column =
-      (Column){attribute->attname, number, content_rule(attribute->atttypid, attribute->atttypmod)};
-  return column;
+  return attribute->attisdropped || attribute->attlen != -1 ? NULL : describe_column(attribute);
 }
 
 void warn_of_hidden_column(Relation table, const Column* column) {
@@ -96,10 +118,10 @@ void warn_of_hidden_rows(Relation table) {
                           RelationGetRelationName(table)));
 }
 
-List* readable_columns(Relation table) {
+List* readable_columns(Relation table, Column* (*describe)(Relation table, AttrNumber number)) {
   List* columns = NIL;
   for (int number = 1; number <= RelationGetNumberOfAttributes(table); ++number) {
-    Column* column = compressible_column(table, number);
+    Column* column = describe(table, number);
     if (column == NULL) continue;
     if (has_column_privilege(RelationGetRelid(table), number, ACL_SELECT)) {
       columns = lappend(columns, column);

@@ -9,15 +9,34 @@
 
 #include "contents.h"
 
-/* A column whose values can be compressed. */
 typedef struct Column {
   NameData name;
   AttrNumber number;
+  /* As in pg_attribute. */
+  int16 size;
+  bool by_value;
   ContentRule rule;
+  /* Null unless field.h has more to check than the rule. */
+  const struct Shape* shape;
 } Column;
+
+static inline bool has_fixed_size(const Column* column) {
+  return column->size > 0;
+}
+
+/* Whether the field, which isn't null, is a pointer to chunks. */
+static inline bool is_in_chunks(Datum field, const Column* column) {
+  return !has_fixed_size(column) && VARATT_IS_EXTERNAL(DatumGetPointer(field));
+}
+
+Column* describe_column(const FormData_pg_attribute* attribute);
 
 /* Raises an error for a null argument, which would otherwise look like "nothing to report". */
 void require_argument(FunctionCallInfo fcinfo, int number, const char* name);
+
+/* The table that a TOAST table belongs to, since the server's errors name only that one. Any other
+ * relation stands for itself. */
+Oid table_or_its_owner(Oid relation);
 
 /* Raises an error unless it is a table or materialized view, and the caller has each of
  * `privileges` on at least one column. */
@@ -45,8 +64,9 @@ Column* compressible_column(Relation table, AttrNumber number);
 void warn_of_hidden_column(Relation table, const Column* column);
 void warn_of_hidden_rows(Relation table);
 
-/* The compressible columns that the caller may read. A warning names each of the others. */
-List* readable_columns(Relation table);
+/* Of the columns that `describe` gives, those that the caller may read. A warning names the rest.
+ */
+List* readable_columns(Relation table, Column* (*describe)(Relation table, AttrNumber number));
 
 /* With its schema, and quoted for use in a query. */
 char* quoted_name(Relation table);

@@ -39,3 +39,8 @@ CREATE FUNCTION pglz_read_rows(row_type anyelement, table_file text, toast_file 
 REVOKE ALL ON FUNCTION pglz_read_rows(anyelement, text, text, text) FROM PUBLIC;
 COMMENT ON FUNCTION pglz_read_rows(anyelement, text, text, text) IS
   'every version of every row in a copy of a table''s files, with its state';
+
+CREATE PROCEDURE pglz_repair(relation regclass)
+  AS 'MODULE_PATHNAME', 'pglz_sql_repair' LANGUAGE C;
+COMMENT ON PROCEDURE pglz_repair(regclass) IS
+  'makes a damaged table dump again, and saves all that it takes out in a new table';
