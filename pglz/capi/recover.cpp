@@ -104,7 +104,7 @@ libpglz_result libpglz_chunk_set_add_at(libpglz_chunk_set* set, size_t number, s
 
 libpglz_result libpglz_chunk_set_find_fault(libpglz_chunk_set* set, size_t stored_size,
                                             size_t first) {
-  return to_c(set->object.find_fault(stored_size, first));
+  return to_c(set->object.check(stored_size, first));
 }
 
 bool libpglz_chunk_set_has_repeats(libpglz_chunk_set* set) {

@@ -56,6 +56,11 @@ libpglz_result libpglz_toast_reader_open_plain(libpglz_toast_reader* reader,
   return to_c(reader->reader.open_plain(from_c(*stored), keep(reader, options)));
 }
 
+libpglz_result libpglz_toast_reader_open_stream(libpglz_toast_reader* reader,
+                                                const libpglz_source* stream, size_t raw_size) {
+  return to_c(reader->reader.open_stream(from_c(*stream), raw_size));
+}
+
 libpglz_toast_header libpglz_toast_reader_header(const libpglz_toast_reader* reader) {
   return to_c(reader->reader.header());
 }
@@ -64,6 +69,12 @@ libpglz_result libpglz_toast_reader_read(libpglz_toast_reader* reader, size_t of
                                          size_t length, const libpglz_read_options* options) {
   pglz::SeekIndex index;
   return to_c(reader->reader.read(offset, {dst, length}, pglz::capi::read_options(options, index)));
+}
+
+libpglz_result libpglz_toast_reader_read_as_file(libpglz_toast_reader* reader, size_t offset,
+                                                 void* dst, size_t length,
+                                                 size_t* read_from_start) {
+  return to_c(reader->reader.read_as_file(offset, {dst, length}, *read_from_start));
 }
 
 libpglz_result libpglz_toast_reader_prefix(libpglz_toast_reader* reader, size_t length,

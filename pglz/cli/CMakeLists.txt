@@ -11,7 +11,7 @@ add_library(pglz_command_parts STATIC
   formats/recognise.cpp formats/table.cpp formats/text.cpp
   formats/value_input.cpp
   io/byte_stream.cpp io/file.cpp io/output.cpp io/progress.cpp io/temporary_file.cpp
-  export/joined_value.cpp export/outcome.cpp export/recovery.cpp export/relation.cpp
+  export/joined_value.cpp export/outcome.cpp export/recovery.cpp export/table_files.cpp
   export/row_sorter.cpp export/salvage.cpp export/survey.cpp export/tuples.cpp)
 target_include_directories(pglz_command_parts PUBLIC .)
 target_compile_definitions(pglz_command_parts PUBLIC _FILE_OFFSET_BITS=64)

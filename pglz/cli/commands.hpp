@@ -49,6 +49,7 @@ struct Options {
   bool deleted = false;
   bool ignore_checksums = false;
   std::string table;
+  std::string xact;
   std::vector<heap::Type> column_types;
   std::vector<std::size_t> key_columns{1};
 };
@@ -64,6 +65,10 @@ constexpr const char* byte_order_name(toast::ByteOrder order) {
 
 inline constexpr const char* built_without_lz4 =
     "the value is compressed with lz4, and this pglz was built without it";
+
+inline constexpr const char* newer_pointer =
+    "the pointer has an 8-byte value id, as PostgreSQL writes after version 19, and this pglz "
+    "can't follow it";
 
 // Each throws a Failure, or returns false if it has reported a failure itself.
 bool run_compress(const Options& options);

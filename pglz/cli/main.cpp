@@ -138,6 +138,10 @@ void define_export(CLI::App& command, Options& options) {
           "-T,--threads", options.threads,
           "Write this many values at once. The default is one for each core, and the most is 16.")
       ->type_name("N");
+  command
+      .add_option("--xact", options.xact,
+                  "Settle which values are live from this copy of the folder pg_xact.")
+      ->type_name("DIR");
   command.add_flag("--deleted", options.deleted,
                    "Also write the deleted and aborted values that are still on their pages.");
   command.add_flag("--salvage", options.salvage,

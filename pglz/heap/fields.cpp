@@ -20,9 +20,9 @@ std::size_t datum_size(ConstBytes rest, toast::ByteOrder order) {
   const bool big = order == toast::ByteOrder::big;
   const std::uint8_t short_flag = toast::short_header(0, order);
   if (rest[0] == short_flag) {
-    const bool known =
-        rest.size() > toast::pointer_tag_at && rest[toast::pointer_tag_at] == toast::on_disk_tag;
-    return known ? toast::pointer_size : 0;
+    const std::uint8_t tag = rest.size() > toast::pointer_tag_at ? rest[toast::pointer_tag_at] : 0;
+    if (tag == toast::wide_pointer_tag) return toast::wide_pointer_size;
+    return tag == toast::on_disk_tag ? toast::pointer_size : 0;
   }
   if ((rest[0] & short_flag) != 0) return big ? rest[0] - short_flag : rest[0] >> 1U;
   if (rest.size() < toast::plain_header_size) return 0;
@@ -36,8 +36,12 @@ ConstBytes next_field(ConstBytes tuple, std::size_t at, const Type& type, const 
   if (at == tuple.size()) return {};
   const bool is_datum = type.size == 0;
   const bool unpadded = is_datum && (tuple[at] & toast::short_header(0, format.byte_order)) != 0;
-  const std::size_t start =
-      unpadded ? at : align_up(at, std::min(type.alignment, format.alignment));
+  std::size_t start = unpadded ? at : align_up(at, std::min(type.alignment, format.alignment));
+  // No header is all zeros, so such a word is padding.
+  if (type.kind == Kind::access_list && start + toast::word_size <= tuple.size() &&
+      word_at(tuple, start, format) == 0) {
+    start = align_up(start, format.alignment);
+  }
   if (start > tuple.size()) return {};
   if (std::any_of(&tuple[at], tuple.data() + start, [](std::uint8_t pad) { return pad != 0; })) {
     return {};
@@ -57,20 +61,20 @@ FieldCutter::FieldCutter(const Tuple& tuple, const Format& format)
     at_ = bytes_[tuple_fields_offset_at];
   }
   if (at_ > bytes_.size() || at_ < tuple_header_size + (has_nulls_ ? (column_count_ + 7) / 8 : 0)) {
-    failure_ = {Status::invalid_argument};
+    outcome_ = {Status::invalid_argument};
   }
 }
 
 Field FieldCutter::next(const Type& type) {
-  if (failure_ && !std::has_single_bit(type.alignment)) failure_ = {Status::invalid_argument};
+  if (outcome_ && !std::has_single_bit(type.alignment)) outcome_ = {Status::invalid_argument};
   const std::size_t column = column_++;
-  if (!failure_ || column >= column_count_) return {};
+  if (!outcome_ || column >= column_count_) return {};
   if (has_nulls_ && (bytes_[tuple_header_size + column / 8] >> column % 8 & 1U) == 0) {
     return {Presence::null};
   }
   const ConstBytes field = next_field(bytes_, at_, type, format_);
   if (field.empty()) {
-    failure_ = {Status::column_mismatch, column, at_};
+    outcome_ = {Status::column_mismatch, column, at_};
     return {};
   }
   at_ = static_cast<std::size_t>(field.data() - bytes_.data()) + field.size();
@@ -78,7 +82,7 @@ Field FieldCutter::next(const Type& type) {
 }
 
 Result FieldCutter::verdict() const {
-  if (!failure_) return failure_;
+  if (!outcome_) return outcome_;
   if (column_ >= column_count_ && at_ != bytes_.size()) {
     return {Status::column_mismatch, column_count_, at_};
   }

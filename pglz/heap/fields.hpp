@@ -24,7 +24,7 @@ class FieldCutter {
   std::size_t column_ = 0;
   /// Where the last field ended.
   std::size_t at_ = 0;
-  Result failure_;
+  Result outcome_;
 };
 
 }  // namespace pglz::heap

@@ -19,7 +19,7 @@ struct NamedTypes {
 
 constexpr std::size_t datum = 0;
 
-/// "aclitem" is left out, because its size changed in PostgreSQL 16.
+/// A lone "aclitem" is left out, because its size changed in PostgreSQL 16.
 constexpr NamedTypes built_in[] = {
     {" bool boolean ", {1, 1, Kind::boolean}},
     {" \"char\" ", {1, 1}},
@@ -47,13 +47,16 @@ constexpr NamedTypes built_in[] = {
     {" text varchar charactervarying charvarying bpchar char character json xml refcursor"
      " pg_node_tree ",
      {datum, 4, Kind::text}},
-    {" numeric decimal ", {datum, 4, Kind::numeric}},
+    {" numeric decimal dec ", {datum, 4, Kind::numeric}},
     {" jsonb ", {datum, 4, Kind::jsonb}},
     {" bytea bit varbit bitvarying inet cidr jsonpath tsquery tsvector int2vector oidvector"
-     " daterange datemultirange int4range int4multirange numrange nummultirange ",
+     " daterange datemultirange int4range int4multirange numrange nummultirange \"bit\""
+     " gtsvector pg_ndistinct pg_dependencies pg_mcv_list pg_brin_bloom_summary"
+     " pg_brin_minmax_multi_summary ",
      {datum, 4}},
     {" path polygon pg_snapshot txid_snapshot int8range int8multirange tsrange tsmultirange"
-     " tstzrange tstzmultirange ",
+     " tstzrange tstzmultirange anyarray pg_attribute pg_auth_members pg_authid pg_class"
+     " pg_database pg_proc pg_shseclabel pg_subscription pg_type ",
      {datum, 8}},
 };
 
@@ -67,6 +70,9 @@ class BareName {
       const char character = list[at];
       if (closing != 0) {
         if (character == closing) closing = 0;
+        if (closing == ')' && character >= '0' && character <= '9') {
+          precision_ = std::min(precision_ * 10 + (character - '0'), INT16_MAX);
+        }
       } else if (character == '(' || character == '[') {
         closing = character == '(' ? ')' : ']';
         is_array_ |= character == '[';
@@ -84,6 +90,15 @@ class BareName {
     // The catalog names an array after its element, with an underscore before it.
     const bool is_array = is_array_ || name[0] == '_';
     if (name[0] == '_') name.remove_prefix(1);
+    if (is_array && name == "aclitem") return Type{datum, narrow_alignment, Kind::access_list};
+    if (is_array && name == "cstring") return Type{datum, narrow_alignment};
+    constexpr int float4_digits = 24;
+    if (name == "float" && precision_ != 0 && precision_ <= float4_digits) name = "float4";
+    // Its fields, as in "interval day to second", don't change how it is stored.
+    for (const std::string_view field : {"year", "month", "day", "hour", "minute", "second"}) {
+      constexpr std::string_view interval = "interval";
+      if (name.starts_with(interval) && name.ends_with(field)) name = interval;
+    }
     const std::optional<Type> element =
         name.find(':') != name.npos ? spelt_out(name) : look_up(name);
     if (!element || !is_array) return element;
@@ -120,6 +135,8 @@ class BareName {
 
   std::array<char, 32> letters_{};
   std::size_t size_ = 0;
+  /// The number in round brackets, or 0.
+  int precision_ = 0;
   bool is_array_ = false;
   bool well_formed_ = true;
 };

@@ -9,8 +9,8 @@ find_package(nanobind CONFIG REQUIRED)
 get_directory_property(warnings COMPILE_OPTIONS)
 set_directory_properties(PROPERTIES COMPILE_OPTIONS "")
 nanobind_add_module(pglz_python NOMINSIZE NB_SUPPRESS_WARNINGS
-  native/chunks.cpp native/errors.cpp native/module.cpp native/pages.cpp native/streams.cpp
-  native/value.cpp native/values.cpp)
+  native/chunks.cpp native/errors.cpp native/files.cpp native/module.cpp native/pages.cpp
+  native/streams.cpp native/value.cpp native/values.cpp)
 target_compile_options(pglz_python PRIVATE ${warnings})
 if(NOT CMAKE_CXX_COMPILER_LAUNCHER)
   target_precompile_headers(pglz_python PRIVATE native/arguments.hpp)

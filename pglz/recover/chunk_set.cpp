@@ -126,7 +126,7 @@ bool ChunkSet::has_repeats() noexcept {
   return std::ranges::adjacent_find(entries, {}, &Entry::number) != entries.end();
 }
 
-Result ChunkSet::find_fault(std::size_t stored_size, std::size_t first) noexcept {
+Result ChunkSet::check(std::size_t stored_size, std::size_t first) noexcept {
   const Entry* entry = first_from(first);
   const Entry* const end = entries_ + count_;
   const std::size_t count = stored_size == 0 ? 0 : (stored_size - 1) / chunk_size_ + 1;

@@ -123,18 +123,18 @@ bool starts_like_chunks(ConstBytes start, ByteOrder order) noexcept {
 Result ChunkSet::open_without_pointer(toast::Reader& reader, toast::Options options,
                                       Judgement& judgement, bool byte_order_is_known) noexcept {
   const std::size_t size = stored_size();
-  judgement = {Guess::unknown, size == 0 ? Result{Status::missing_chunk} : find_fault(size)};
-  if (is_mishap(judgement.fault)) return judgement.fault;
+  judgement = {Guess::unknown, size == 0 ? Result{Status::missing_chunk} : check(size)};
+  if (is_mishap(judgement.whole)) return judgement.whole;
   options.chunks = chunks();
   // A header that only seems to be one must not count against the caller's limit.
   toast::Options trial{.byte_order = options.byte_order, .chunks = options.chunks};
   const auto finish = [&](Guess guess, std::size_t stored, const Result& fault = {}) {
     judgement.guess = guess;
-    if (judgement.fault) judgement.fault = fault;
+    if (judgement.whole) judgement.whole = fault;
     if (guess == Guess::plain || guess == Guess::unknown) return reader.open_plain(stored, options);
     return reader.open_stored(stored, options);
   };
-  if (!judgement.fault && judgement.fault.position == 0) return finish(Guess::unknown, size);
+  if (!judgement.whole && judgement.whole.position == 0) return finish(Guess::unknown, size);
 
   // The stream is the same in both orders, so only the whole of it tells which raw size is right.
   if (!byte_order_is_known) {
@@ -155,7 +155,7 @@ Result ChunkSet::open_without_pointer(toast::Reader& reader, toast::Options opti
 
   toast::GrowingBuffer room(allocator_);
   if (!room.reserve(plain_sample_size)) return {Status::out_of_memory};
-  const std::size_t intact = judgement.fault ? size : judgement.fault.position * chunk_size_;
+  const std::size_t intact = judgement.whole ? size : judgement.whole.position * chunk_size_;
   const MutableBytes start(room.data(), std::min({intact, size, plain_sample_size}));
   Result read = reader.open_plain(size, trial);
   if (read) read = reader.read(0, start);

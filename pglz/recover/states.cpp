@@ -46,6 +46,9 @@ bool is_livelier(State state, State other) noexcept {
 // One transaction writes all of a value's chunks, and one deletes them, so they differ only in how
 // much their pages have learnt. Where two that are certain disagree, the value is kept.
 void ValueState::add_chunk(State state) noexcept {
+  // No chunk is ever updated. It only seems so on a page that is out of its place.
+  if (state == State::replaced) state = State::deleted;
+  if (state == State::probably_replaced) state = State::probably_deleted;
   if (!chunks_ || state == State::live ||
       (*chunks_ != State::live && is_livelier(*chunks_, state))) {
     chunks_ = state;

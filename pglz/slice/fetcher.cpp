@@ -51,7 +51,7 @@ bool StreamFetcher::keep_going(std::size_t position) {
 }
 
 bool StreamFetcher::fail(Status status, std::size_t position) {
-  if (!failed()) failure_ = {status, 0, position};
+  if (!failed()) outcome_ = {status, 0, position};
   return false;
 }
 

@@ -46,8 +46,8 @@ class StreamFetcher {
 
   /// Returns false, for the caller to pass on.
   bool fail(Status status, std::size_t position);
-  [[nodiscard]] bool failed() const { return !failure_; }
-  [[nodiscard]] const Result& failure() const { return failure_; }
+  [[nodiscard]] bool failed() const { return !outcome_; }
+  [[nodiscard]] const Result& failure() const { return outcome_; }
 
  private:
   /// About one TOAST chunk.
@@ -61,7 +61,7 @@ class StreamFetcher {
 
   const Source& source_;
   Cancel cancel_;
-  Result failure_;
+  Result outcome_;
   std::size_t fetch_size_ = first_fetch_size;
   std::size_t held_begin_ = 0;
   std::size_t held_end_ = 0;

@@ -22,7 +22,7 @@ void ChunkFetcher::open(const Header& header, std::size_t stored_size, const Opt
   chunks_ = options.chunks;
   chunk_count_ = stored_size == 0 ? 0 : (stored_size - 1) / chunks_.chunk_size + 1;
   store_word(stream_word_.data(), stream_word(header.raw_size, header.method), options.byte_order);
-  surplus_ = {};
+  has_no_surplus_ = {};
   slot_count_ = std::min(max_slots, cache_size / chunks_.chunk_size);
   next_slot_ = 0;
   cached_numbers_.fill(no_chunk);
@@ -64,7 +64,7 @@ bool ChunkFetcher::accept(std::size_t number, ConstBytes chunk) {
   if (!outcome_) return false;
   const std::size_t place = number - run_first_;
   if (place >= run_count_) {
-    if (number >= chunk_count_) surplus_ = {Status::surplus_chunk, 0, chunk_count_};
+    if (number >= chunk_count_) has_no_surplus_ = {Status::surplus_chunk, 0, chunk_count_};
     return true;
   }
   if (delivered_[place]) return accept_repeat(number, chunk);

@@ -27,7 +27,7 @@ class ChunkFetcher : public ChunkSink {
   Result read(std::size_t offset, MutableBytes output);
 
   /// A failure if a chunk beyond the last has been delivered.
-  [[nodiscard]] Result surplus() const { return surplus_; }
+  [[nodiscard]] Result has_no_surplus() const { return has_no_surplus_; }
 
   /// What ChunkSink::deliver() does.
   bool accept(std::size_t number, ConstBytes chunk);
@@ -64,7 +64,7 @@ class ChunkFetcher : public ChunkSink {
   std::size_t chunk_count_ = 0;
   /// What the stored bytes of a compressed value start with.
   std::array<std::uint8_t, word_size> stream_word_{};
-  Result surplus_;
+  Result has_no_surplus_;
 
   // The read in progress.
   std::size_t offset_ = 0;

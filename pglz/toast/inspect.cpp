@@ -111,6 +111,11 @@ Result inspect(ConstBytes datum, Header& header, const Options& options) noexcep
   return result ? accept(found, options, header) : result;
 }
 
+bool is_newer_pointer(ConstBytes datum, ByteOrder order) noexcept {
+  return datum.size() >= wide_pointer_size && datum[0] == short_header(0, order) &&
+         datum[pointer_tag_at] == wide_pointer_tag;
+}
+
 Result inspect_stored(ConstBytes stored, std::size_t stored_size, Header& header,
                       const Options& options) noexcept {
   if (stored_size <= word_size || stored_size > max_value_size) return bad_header(0);

@@ -22,6 +22,9 @@ inline constexpr std::size_t pointer_stored_size_at = pointer_raw_size_at + word
 inline constexpr std::size_t pointer_value_id_at = pointer_stored_size_at + word_size;
 inline constexpr std::size_t pointer_table_id_at = pointer_value_id_at + word_size;
 inline constexpr std::size_t pointer_size = pointer_table_id_at + word_size;
+/// PostgreSQL after 19 has a second kind, whose value id has 8 bytes.
+inline constexpr std::uint8_t wide_pointer_tag = 4;
+inline constexpr std::size_t wide_pointer_size = pointer_size + word_size;
 
 /// Every size takes 30 bits of its word. The other two hold the form or the method.
 inline constexpr unsigned size_bits = 30;

@@ -1,7 +1,3 @@
-// An lz4 block is a run of sequences: a token, literals, and a match with a 2-byte offset. The last
-// has only literals. Each half of the token is a length, which goes on in further bytes if it
-// is 15.
-//
 // liblz4 does the decoding, but it doesn't tell where in the input it stopped, and for a match with
 // offset 0 it may leave whatever the output held. So a walk over the sequences comes first. It
 // finds such a match, and finds the last boundary from which a later call can go on.
@@ -11,6 +7,7 @@
 #include <cstdint>
 
 #include "format/memory.hpp"
+#include "toast/lz4_sequences.hpp"
 
 #ifdef PGLZ_WITH_LZ4
 #include <lz4.h>
@@ -22,52 +19,61 @@ namespace pglz::toast::lz4 {
 
 namespace {
 
-constexpr unsigned goes_on = 15;
-constexpr std::size_t offset_size = 2;
-constexpr std::size_t min_match = 4;
 /// liblz4 takes the last bytes of its input for the end of a block, where no length may lie.
 constexpr std::size_t input_margin = 16;
 
-/// Adds the further bytes of a length. False if the input ends first.
-bool extend_length(ConstBytes input, std::size_t& at, std::uint64_t& length) {
-  while (at < input.size()) {
-    const std::uint8_t more = input[at++];
-    length += more;
-    if (more != UINT8_MAX) return true;
-  }
-  return false;
-}
+/// Finds how much of the output an input surely yields.
+struct Measure {
+  ConstBytes input;
+  std::size_t output_size;
+  std::size_t history;
+  std::size_t at = 0;
+  std::size_t reached = 0;
+  Stretch settled{};
 
-/// `result.size` is how much of `output_size` the input surely yields.
-Stretch walk(ConstBytes input, std::size_t output_size, std::size_t history) {
-  std::size_t settled_input = 0;
-  std::size_t settled_output = 0;
-  const auto stop = [&](std::uint64_t more) {
-    const std::size_t reached = std::min<std::uint64_t>(settled_output + more, output_size);
-    return Stretch{{Status::ok, reached}, settled_input, settled_output};
-  };
-  for (std::size_t at = 0; at < input.size(); settled_input = at) {
-    const std::size_t room = output_size - settled_output;
-    const unsigned token = input[at++];
-    std::uint64_t literals = token >> 4U;
-    if (literals == goes_on && !extend_length(input, at, literals)) break;
+  bool take_byte(unsigned& byte) {
+    if (at == input.size()) return false;
+    byte = input[at++];
+    return true;
+  }
+
+  bool take_literals(std::uint64_t literals) {
+    const std::size_t room = output_size - reached;
     if (literals >= room || literals + offset_size > input.size() - at) {
-      return stop(std::min<std::uint64_t>(literals, input.size() - at));
+      reached += std::min<std::uint64_t>({literals, room, input.size() - at});
+      return false;
     }
     at += literals;
-    const std::size_t offset = format::load<std::uint16_t>(&input[at]);
-    if (offset == 0 || offset > history + settled_output + literals) {
-      const Result damage{Status::damaged_lz4, stop(literals).result.size, at};
-      return {damage, settled_input, settled_output};
+    reached += literals;
+    return true;
+  }
+
+  bool take_offset(std::size_t& offset) {
+    offset = format::load<std::uint16_t>(&input[at]);
+    if (offset == 0 || offset > history + reached) {
+      settled.result = {Status::damaged_lz4, 0, at};
+      return false;
     }
     at += offset_size;
-    std::uint64_t match = token & goes_on;
-    if (match == goes_on && !extend_length(input, at, match)) return stop(literals);
-    const std::uint64_t length = literals + min_match + match;
-    if (length >= room) return stop(length);
-    settled_output += length;
+    return true;
   }
-  return stop(0);
+
+  bool take_match(std::size_t /*offset*/, std::uint64_t length) {
+    if (length >= output_size - reached) {
+      reached = output_size;
+      return false;
+    }
+    settled.settled_output = reached += length;
+    settled.settled_input = at;
+    return true;
+  }
+};
+
+Stretch walk(ConstBytes input, std::size_t output_size, std::size_t history) {
+  Measure measure{input, output_size, history};
+  walk_sequences(measure);
+  measure.settled.result.size = measure.reached;
+  return measure.settled;
 }
 
 /// Returns the number of bytes produced, or one less than minus the position of damage.

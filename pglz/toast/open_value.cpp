@@ -24,18 +24,6 @@ bool is_damage(Status status) {
          status != Status::source_failed;
 }
 
-/// The data as a Source, which remembers why a read failed.
-struct DataSource {
-  StoredData& data;
-  Result failure{};
-
-  static bool read(void* context, std::size_t offset, void* buffer, std::size_t size) {
-    auto& self = *static_cast<DataSource*>(context);
-    self.failure = self.data.read(offset, {buffer, size});
-    return static_cast<bool>(self.failure);
-  }
-};
-
 }  // namespace
 
 Result OpenValue::open(const Source& datum, const Source* joined, const Options& options) {
@@ -96,6 +84,13 @@ Result OpenValue::open_plain(const Source* stored, std::size_t size, const Optio
   return finish_opening(options);
 }
 
+Result OpenValue::open_stream(const Source& stream, std::size_t raw_size) {
+  has_true_end_ = false;
+  header_ = {Form::compressed, Method::pglz, 0, stream.size(), stream.size(), raw_size};
+  data_.open_inline(header_, stream, {});
+  return finish_opening({});
+}
+
 Result OpenValue::finish_opening(const Options& options) {
   is_open_ = true;
   byte_order_ = options.byte_order;
@@ -111,50 +106,51 @@ void OpenValue::restart_stream() {
 }
 
 Result OpenValue::read(std::size_t offset, MutableBytes output, ReadOptions options) {
-  if (header_.form != Form::external && !data_.shortfall()) return data_.shortfall();
+  if (header_.form != Form::external && !data_.has_all()) return data_.has_all();
   output = output.first(size_from(offset, output.size()));
   if (output.empty()) return {};
   if (options.cancel.requested == nullptr) options.cancel = cancel;
   const bool goes_on = offset == last_read_end_ && options.index == nullptr;
   last_read_end_ = offset + output.size();
 
-  Result result;
+  Result result{Status::ok, output.size()};
   if (output.size() == header_.raw_size) {
     result = read_all(output, options.cancel);
   } else if (const ConstBytes decoded = decoded_prefix(); last_read_end_ <= decoded.size()) {
     std::copy_n(decoded.data() + offset, output.size(), output.begin());
   } else if (header_.method == Method::none) {
     result = data_.read(offset, output);
-  } else if (header_.method == Method::lz4 || goes_on || !data_.shortfall()) {
+  } else if (header_.method == Method::lz4 || goes_on || !data_.has_all()) {
     result = copy_from_stream(offset, output, options.cancel);
   } else {
     result = seek(offset, output, options);
   }
-  result.size = result ? output.size() : 0;
+  if (!result) result.size = 0;
   return result;
 }
 
 Result OpenValue::seek(std::size_t offset, MutableBytes output, ReadOptions options) {
   options.raw_size = has_true_end_ ? header_.raw_size : unknown_size;
-  DataSource fetching{data_};
-  const Source source = data_.in_memory() ? Source(data_.resident())
-                                          : Source(data_.size(), DataSource::read, &fetching);
-  Result result = pglz::decompress_slice(source, offset, output, options);
-  if (result.status == Status::source_failed) return fetching.failure;
-  if (result && result.size < output.size()) result = {Status::truncated_stream, 0, data_.size()};
+  Result result = pglz::decompress_slice(data_.source(), offset, output, options);
+  if (result.status == Status::source_failed) return data_.last_read();
+  if (result && result.size < output.size() && header_.raw_size != unknown_size) {
+    result = {Status::truncated_stream, 0, data_.size()};
+  }
   if (!result && result.status != Status::invalid_argument) result.position += data_.start();
   return result;
 }
 
 Result OpenValue::copy_from_stream(std::size_t offset, MutableBytes output, Cancel stop) {
-  for (std::size_t filled = 0; filled < output.size();) {
+  std::size_t filled = 0;
+  while (filled < output.size()) {
     ConstBytes piece;
     const Result result = stream(offset + filled, piece, output.size() - filled, stop);
     if (!result) return result;
+    if (piece.empty()) break;
     std::copy(piece.begin(), piece.end(), output.data() + filled);
     filled += piece.size();
   }
-  return {};
+  return {Status::ok, filled};
 }
 
 ConstBytes OpenValue::decoded_prefix() const {
@@ -164,6 +160,7 @@ ConstBytes OpenValue::decoded_prefix() const {
 }
 
 Result OpenValue::extend_prefix(std::size_t size, Cancel stop) {
+  if (header_.raw_size > max_value_size) return {Status::too_large};
   const std::size_t decoded = prefix_pass_.produced();
   const std::size_t end = prefix_pass_.next_stop(size);
   const std::size_t room = header_.raw_size <= small_value ? header_.raw_size : end;
@@ -215,14 +212,16 @@ Result OpenValue::extend_stream(std::size_t wanted, Cancel stop) {
   const ConstBytes kept(window_.data() + (start - window_start_), produced - start);
   if (!window_.reserve(end - start, kept)) return {Status::out_of_memory, produced};
   window_start_ = start;
-  return stream_pass_.advance({window_.data(), end - start}, start, stop);
+  const Result result = stream_pass_.advance({window_.data(), end - start}, start, stop);
+  if (result.status != Status::truncated_stream || header_.raw_size != unknown_size) return result;
+  header_.raw_size = result.size;
+  return {Status::ok, result.size};
 }
 
 Result OpenValue::stream(std::size_t offset, ConstBytes& piece, std::size_t limit, Cancel stop) {
   piece = {};
   if (limit == 0) return {Status::invalid_argument};
-  const std::size_t raw_size = header_.raw_size;
-  offset = std::min(offset, raw_size);
+  offset = std::min(offset, header_.raw_size);
   limit = size_from(offset, limit);
   if (offset < window_start_) restart_stream();
 
@@ -231,7 +230,7 @@ Result OpenValue::stream(std::size_t offset, ConstBytes& piece, std::size_t limi
     const bool has_piece = stream_pass_.produced() > offset;
     // Damage that lies beyond the piece will be met again.
     if (!result && !(has_piece && is_damage(result.status))) return result;
-    if (!has_piece && stream_pass_.produced() == raw_size) return result;
+    if (!has_piece && stream_pass_.produced() == header_.raw_size) return result;
   }
   piece = {window_.data() + (offset - window_start_),
            std::min(limit, stream_pass_.produced() - offset)};
@@ -249,7 +248,9 @@ Result OpenValue::validate() {
 
 Result OpenValue::salvage(const SalvageSink& value, SalvageReport& report,
                           const SalvageSink& unplaced) {
-  const bool has_true_end = has_true_end_ || data_.ends_in_short_chunk();
+  if (header_.raw_size > max_value_size) return {Status::too_large};
+  const bool is_bare = header_.method == Method::pglz && header_.header_size == 0;
+  const bool has_true_end = has_true_end_ || (!is_bare && data_.ends_in_short_chunk());
   return toast::salvage({header_, data_, has_true_end, allocator, cancel}, value, report, unplaced);
 }
 

@@ -22,10 +22,13 @@ class OpenValue {
   /// Without `stored`, the chunks come from the options.
   Result open_stored(const Source* stored, std::size_t size, const Options& options);
   Result open_plain(const Source* stored, std::size_t size, const Options& options);
+  Result open_stream(const Source& stream, std::size_t raw_size);
 
   [[nodiscard]] bool is_open() const { return is_open_; }
   [[nodiscard]] const Header& header() const { return header_; }
   [[nodiscard]] ByteOrder byte_order() const { return byte_order_; }
+
+  [[nodiscard]] Source data() { return data_.source(); }
 
   Result read(std::size_t offset, MutableBytes output, ReadOptions options);
   Result prefix(std::size_t size, ConstBytes& bytes);

@@ -31,7 +31,7 @@ Result either(const Result& first, const Result& second) {
 void Pass::restart() {
   input_ = data_.in_memory() ? data_.resident() : ConstBytes();
   consumed_ = produced_ = settled_ = 0;
-  cursor_ = {.trend = decode::overall_trend(data_.size(), header_.raw_size)};
+  cursor_ = {.trend = decode::overall_trend(data_.size(), likely_raw_size())};
 }
 
 std::size_t Pass::history_start() const {
@@ -52,7 +52,7 @@ std::size_t Pass::next_stop(std::size_t wanted) const {
 Result Pass::advance(MutableBytes output, std::size_t base, Cancel cancel) {
   Result result = header_.method == Method::none ? copy_plain(output, base, cancel)
                                                  : decompress(output, base, cancel);
-  if (result && base + output.size() == header_.raw_size) result = data_.surplus();
+  if (result && base + output.size() == header_.raw_size) result = data_.has_no_surplus();
   result.size = produced_;
   return result;
 }
@@ -80,7 +80,7 @@ Result Pass::decompress(MutableBytes output, std::size_t base, Cancel cancel) {
     const MutableBytes stretch = output.first(stop - base);
     const Result step =
         header_.method == Method::pglz ? step_pglz(stretch, base) : step_lz4(stretch, base);
-    if (!step) return either(either(fetched, data_.shortfall()), step);
+    if (!step) return either(either(fetched, data_.has_all()), step);
     if (produced_ == end) break;
     if (produced_ == stop) continue;
 
@@ -88,10 +88,10 @@ Result Pass::decompress(MutableBytes output, std::size_t base, Cancel cancel) {
     if (has_all_input()) {
       return at_input(input_.empty() ? Status::truncated_stream : Status::truncated_tag);
     }
-    fetched = data_.in_memory() ? data_.shortfall() : fetch_for(end);
+    fetched = data_.in_memory() ? data_.has_all() : fetch_for(end);
   }
   if (!to_the_end || consumed_ == data_.size()) return {};
-  return either(either(fetched, data_.shortfall()), at_input(Status::trailing_input));
+  return either(either(fetched, data_.has_all()), at_input(Status::trailing_input));
 }
 
 Result Pass::step_pglz(MutableBytes output, std::size_t base) {
@@ -138,7 +138,7 @@ Result Pass::fetch_for(std::size_t end) {
   const std::size_t from = consumed_ + input_.size();
   std::size_t count = data_.size() - from;
   if (end != header_.raw_size) {
-    const std::uint64_t likely = std::uint64_t{end - produced_} * data_.size() / header_.raw_size;
+    const std::uint64_t likely = std::uint64_t{end - produced_} * data_.size() / likely_raw_size();
     // An eighth more seldom leaves a second fetch to make. Input that is still held belongs to a
     // long lz4 sequence, which is walked afresh each time, so that must double.
     count = std::max<std::size_t>(likely + likely / 8 + 1, input_.size());

@@ -42,6 +42,10 @@ class Pass {
   Result fetch_for(std::size_t end);
   void consume(std::size_t count);
 
+  /// Most streams are about half the size of their value.
+  [[nodiscard]] std::size_t likely_raw_size() const {
+    return header_.raw_size != unknown_size ? header_.raw_size : 2 * data_.size();
+  }
   [[nodiscard]] bool has_all_input() const { return consumed_ + input_.size() == data_.size(); }
 
   const Header& header_;

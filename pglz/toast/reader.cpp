@@ -1,4 +1,5 @@
 // The public handle of an open value.
+#include <algorithm>
 #include <utility>
 
 #include "pglz/toast_reader.hpp"
@@ -64,6 +65,14 @@ Result Reader::open_plain(std::size_t stored_size, const Options& options) noexc
   return value_ != nullptr ? value_->open_plain(nullptr, stored_size, options) : no_memory;
 }
 
+Result Reader::open_stream(const Source& stream, std::size_t raw_size) noexcept {
+  return value_ != nullptr ? value_->open_stream(stream, raw_size) : no_memory;
+}
+
+Source Reader::data() noexcept {
+  return is_open(value_) ? value_->data() : Source(ConstBytes());
+}
+
 const Header& Reader::header() const noexcept {
   return value_ != nullptr ? value_->header() : no_header;
 }
@@ -74,6 +83,16 @@ ByteOrder Reader::byte_order() const noexcept {
 
 Result Reader::read(std::size_t offset, MutableBytes output, const ReadOptions& options) noexcept {
   return is_open(value_) ? value_->read(offset, output, options) : not_open;
+}
+
+Result Reader::read_as_file(std::size_t offset, MutableBytes output, std::size_t& read_from_start,
+                            const ReadOptions& options) noexcept {
+  if (offset != read_from_start || output.empty()) return read(offset, output, options);
+  ConstBytes piece;
+  const Result result = stream(offset, piece, output.size());
+  std::copy(piece.begin(), piece.end(), output.begin());
+  read_from_start += piece.size();
+  return {result.status, piece.size(), result.position};
 }
 
 Result Reader::prefix(std::size_t size, ConstBytes& bytes) noexcept {

@@ -112,7 +112,7 @@ class Salvage {
                 subject.allocator, halt_) {}
 
   Result run(const SalvageSink& value, const SalvageSink& unplaced) {
-    if (halt_) return {halt_.status};
+    if (halt_.is_raised()) return {halt_.status};
     window_.start(value);
     if (subject_.header.method == Method::none) {
       copy_plain();
@@ -127,12 +127,12 @@ class Salvage {
     report_.suspect_size = window_.count(Trust::suspect);
     report_.unknown_size = window_.count(Trust::unknown);
     if (subject_.header.method == Method::pglz) list_unplaced(unplaced);
-    return {halt_.status, halt_ ? 0 : report_.known_size};
+    return {halt_.status, halt_.is_raised() ? 0 : report_.known_size};
   }
 
  private:
   void copy_plain() {
-    for (std::size_t offset = 0; offset < raw_size_ && !halt_;) {
+    for (std::size_t offset = 0; offset < raw_size_ && !halt_.is_raised();) {
       const ConstBytes bytes = input_.from(offset);
       window_.put(bytes, Trust::known);
       offset += bytes.size();
@@ -150,7 +150,8 @@ class Salvage {
   /// Keeps the first.
   void note_damage(Status status, std::size_t offset) {
     if (subject_.header.method == Method::lz4) status = Status::damaged_lz4;
-    if (report_.damage) report_.damage = {status, 0, subject_.data.start() + offset};
+    if (report_.damage.status == Status::ok)
+      report_.damage = {status, 0, subject_.data.start() + offset};
   }
 
   void survey() {
@@ -167,7 +168,7 @@ class Salvage {
     if (subject_.header.method == Method::pglz) {
       survey_later_stretches();
     } else {
-      for (std::size_t offset = head.end; offset < input_.size() && !halt_;) {
+      for (std::size_t offset = head.end; offset < input_.size() && !halt_.is_raised();) {
         offset = input_.end_of_hole(input_.end_of_run(offset), report_.lost_chunks);
       }
     }
@@ -242,7 +243,7 @@ class Salvage {
     if (sink.write == nullptr && sink.doubt == nullptr) return;
     window_.start(sink);
     LaterStretches later(input_, head_.stretch, subject_);
-    for (std::size_t left = report_.unplaced_count; left != 0 && !halt_;) {
+    for (std::size_t left = report_.unplaced_count; left != 0 && !halt_.is_raised();) {
       const std::optional<Found> found = later.next();
       if (!found) return halt_.raise(Status::source_failed);
       if (found->trust != Trust::known) continue;

@@ -63,7 +63,7 @@ void SalvageWindow::put(ConstBytes bytes, Trust trust) {
 }
 
 void SalvageWindow::put_unknown(std::size_t count) {
-  while (count != 0 && !halt_) {
+  while (count != 0 && !halt_.is_raised()) {
     const std::size_t part = std::min(count, limit_ - end_);
     std::fill_n(bytes_ + end_, part, 0);
     std::fill_n(marks_ + end_, part, 0);
@@ -73,7 +73,7 @@ void SalvageWindow::put_unknown(std::size_t count) {
 }
 
 void SalvageWindow::copy_long(std::size_t offset, std::size_t length) {
-  while (length != 0 && !halt_) {
+  while (length != 0 && !halt_.is_raised()) {
     // What an overlapping match has written repeats its source, so the next copy may be longer.
     const std::size_t from = end_ - offset;
     const std::size_t stop = end_ + std::min(length, limit_ - end_);
@@ -91,7 +91,8 @@ void SalvageWindow::copy_long(std::size_t offset, std::size_t length) {
 void SalvageWindow::slide() {
   const ConstBytes piece(bytes_ + history_, end_ - history_);
   halt_.poll();
-  if (!halt_ && !piece.empty() && sink_->write != nullptr && !sink_->write(sink_->context, piece)) {
+  if (!halt_.is_raised() && !piece.empty() && sink_->write != nullptr &&
+      !sink_->write(sink_->context, piece)) {
     halt_.raise(Status::cancelled);
   }
   for (ConstBytes marks(marks_ + history_, piece.size()); !marks.empty();) {
@@ -125,7 +126,7 @@ void SalvageWindow::end_range() {
 }
 
 void SalvageWindow::report(std::size_t offset, std::size_t size, Doubt doubt) {
-  if (halt_ || size == 0 || sink_->doubt == nullptr) return;
+  if (halt_.is_raised() || size == 0 || sink_->doubt == nullptr) return;
   if (!sink_->doubt(sink_->context, offset, size, doubt)) halt_.raise(Status::cancelled);
 }
 

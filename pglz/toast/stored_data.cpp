@@ -18,21 +18,21 @@ void StoredData::open(const Header& header, const Source& source, std::size_t ch
   size_ = header.stored_size - (external ? word : 0);
   available_ = std::min(size_, source.size() - std::min(source.size(), start_));
   chunk_size_ = chunk_size;
-  shortfall_ = surplus_ = {};
+  has_all_ = has_no_surplus_ = {};
 }
 
 void StoredData::open_inline(const Header& header, const Source& datum, const Options& options) {
   const std::size_t chunk_size = options.chunks.chunk_size;
   open(header, datum, chunk_size != 0 ? chunk_size : default_chunk_size);
-  if (available_ < size_) shortfall_ = {Status::truncated_value, 0, datum.size()};
+  if (available_ < size_) has_all_ = {Status::truncated_value, 0, datum.size()};
 }
 
 Result StoredData::open_joined(const Header& pointer, const Source& stored,
                                const Options& options) {
   open(pointer, stored, options.chunks.chunk_size);
-  if (available_ < size_) shortfall_ = {Status::missing_chunk, 0, stored.size() / chunk_size_};
+  if (available_ < size_) has_all_ = {Status::missing_chunk, 0, stored.size() / chunk_size_};
   if (stored.size() > pointer.stored_size) {
-    surplus_ = {Status::surplus_chunk, 0, pointer.stored_size / chunk_size_};
+    has_no_surplus_ = {Status::surplus_chunk, 0, pointer.stored_size / chunk_size_};
   }
   if (pointer.method == Method::none || stored.size() < word_size) return {};
 
@@ -60,7 +60,17 @@ Result StoredData::read(std::size_t offset, MutableBytes output) {
     return {Status::source_failed, 0, start_ + offset};
   }
   if (count == output.size()) return {Status::ok, count};
-  return {shortfall_.status, count, shortfall_.position};
+  return {has_all_.status, count, has_all_.position};
+}
+
+Source StoredData::source() {
+  if (in_memory_) return resident();
+  const auto fetch = [](void* context, std::size_t offset, void* buffer, std::size_t size) {
+    auto& self = *static_cast<StoredData*>(context);
+    self.last_read_ = self.read(offset, {buffer, size});
+    return static_cast<bool>(self.last_read_);
+  };
+  return {size_, fetch, this};
 }
 
 std::size_t StoredData::next_boundary(std::size_t offset) const {

@@ -34,6 +34,10 @@ class StoredData {
   /// Fills `output`, which must end within size(). After a failure `size` bytes of it are valid.
   Result read(std::size_t offset, MutableBytes output);
 
+  /// The data for those who take a Source, which can't say why a read failed. last_read() does.
+  [[nodiscard]] Source source();
+  [[nodiscard]] Result last_read() const { return last_read_; }
+
   /// The first offset from `offset` on at which a read may end without splitting a chunk.
   [[nodiscard]] std::size_t next_boundary(std::size_t offset) const;
 
@@ -41,9 +45,11 @@ class StoredData {
   [[nodiscard]] bool ends_in_short_chunk() const { return (start_ + size_) % chunk_size_ != 0; }
 
   /// A failure if it is known, without fetching, that some of the data is lacking.
-  [[nodiscard]] Result shortfall() const { return shortfall_; }
+  [[nodiscard]] Result has_all() const { return has_all_; }
   /// A failure if something is known to follow the data that a server would refuse.
-  [[nodiscard]] Result surplus() const { return from_chunks_ ? chunks_.surplus() : surplus_; }
+  [[nodiscard]] Result has_no_surplus() const {
+    return from_chunks_ ? chunks_.has_no_surplus() : has_no_surplus_;
+  }
 
  private:
   void open(const Header& header, const Source& source, std::size_t chunk_size);
@@ -55,8 +61,9 @@ class StoredData {
   std::size_t size_ = 0;
   std::size_t available_ = 0;
   std::size_t chunk_size_ = default_chunk_size;
-  Result shortfall_;
-  Result surplus_;
+  Result has_all_;
+  Result has_no_surplus_;
+  Result last_read_;
   ChunkFetcher chunks_;
 };
 

@@ -25,10 +25,10 @@ void Survivors::refill(std::size_t offset, std::size_t wanted) {
   begin_ = end_ = offset;
   closed_ = true;
   halt_.poll();
-  if (!halt_ && !buffer_.reserve(std::max(end, offset) - offset, kept)) {
+  if (!halt_.is_raised() && !buffer_.reserve(std::max(end, offset) - offset, kept)) {
     halt_.raise(Status::out_of_memory);
   }
-  if (halt_) return;
+  if (halt_.is_raised()) return;
   end_ += kept.size();
   if (end_ >= end) return;
 
@@ -48,7 +48,7 @@ std::size_t Survivors::end_of_run(std::size_t offset) {
 }
 
 std::size_t Survivors::end_of_hole(std::size_t offset, std::size_t& lost_chunks) {
-  for (; offset < size() && from(offset).empty() && !halt_; ++lost_chunks) {
+  for (; offset < size() && from(offset).empty() && !halt_.is_raised(); ++lost_chunks) {
     offset = data_.next_boundary(offset + 1);
   }
   return offset;

@@ -13,12 +13,12 @@ struct Halt {
   Cancel cancel;
   Status status = Status::ok;
 
-  explicit operator bool() const { return status != Status::ok; }
+  [[nodiscard]] bool is_raised() const { return status != Status::ok; }
   void raise(Status cause) {
     if (status == Status::ok) status = cause;
   }
   void poll() {
-    if (!*this && cancel.requested != nullptr && cancel.requested(cancel.context)) {
+    if (!is_raised() && cancel.requested != nullptr && cancel.requested(cancel.context)) {
       status = Status::cancelled;
     }
   }

@@ -23,6 +23,8 @@ struct FlagLayout {
 };
 
 constexpr unsigned has_hole_flag = 0x01;
+/// Before it, recovery restored every image.
+constexpr int first_version_with_apply_flag = 10;
 constexpr int first_version_with_new_flags = 15;
 /// server_version_num, such as 140011, is the major version times this, plus the minor one.
 constexpr int version_num_scale = 10000;
@@ -35,9 +37,12 @@ bool is_version(int given) {
   return given > 0 && (given < most_majors || given >= version_num_scale);
 }
 
+int major_of(int given) {
+  return given >= version_num_scale ? given / version_num_scale : given;
+}
+
 const FlagLayout& flag_layout(int given) {
-  const int major = given >= version_num_scale ? given / version_num_scale : given;
-  return major < first_version_with_new_flags ? old_flags : new_flags;
+  return major_of(given) < first_version_with_new_flags ? old_flags : new_flags;
 }
 
 Status find_method(const PageImage& header, Method& method) {
@@ -83,7 +88,8 @@ Result read_image_header(ConstBytes bytes, int server_version, ImageHeader& head
 
   ImageHeader found{.fields = {server_version, bytes[flags_at], number_at(hole_offset_at)},
                     .image_size = number_at(0),
-                    .apply = (bytes[flags_at] & flag_layout(server_version).apply) != 0};
+                    .apply = major_of(server_version) < first_version_with_apply_flag ||
+                             (bytes[flags_at] & flag_layout(server_version).apply) != 0};
   if (const Status status = find_method(found.fields, found.method); status != Status::ok) {
     return {status, 0, flags_at};
   }

@@ -203,7 +203,7 @@ class Verdicts(ExportTest):
         cases: tuple[tuple[list[Row], str, int], ...] = (
             ([first, third], "chunk 1 is missing", 1996),
             ([second, third], "chunk 0 is missing", 0),
-            ([first, second, (5, 2**31 - 1, b"x")], "chunk 2 is missing", 3992),
+            ([first, second, (5, 2**31 - 1, b"x")], "chunk 2147483647 lies far beyond", 3992),
             ([first, second, (5, 2, None)], "chunk 2 is unreadable", 3992),
             ([first, second, third, (5, 1, bytes(1996))], "chunk 1 is repeated", 1996),
             ([(5, 0, RAW[:1000]), (5, 1, b"x")], "chunk 0 has 1000 bytes", 1000),
@@ -241,6 +241,18 @@ class Verdicts(ExportTest):
         self.assertGreater((self.folder / "out/2.unplaced").stat().st_size, 100_000)
         self.assertGreater(self.known_size("out/3", text), 2000)
         self.assertEqual(self.known_size("out/4", text), 0)
+
+    def test_a_raw_value_that_ends_with_a_full_chunk_may_have_gone_on(self) -> None:
+        start = noise(96_000)[:36 * 1996]
+        self.assertIn("ends with a full chunk",
+                      self.export(as_text(rows_of({1: start})), {"1.incomplete": start}, status=1))
+
+    def test_a_damaged_number_does_not_make_a_gigabyte_of_zeros(self) -> None:
+        first, second, third = sorted(rows_of({5: RAW}))
+        dump = as_text([first, (5, 524289, second[2]), third])
+        self.pglz("export", "--salvage", "-o", "out", stdin=dump.encode(), status=1)
+        self.assertEqual(self.known_size("out/5", RAW), len(RAW) - 1996)
+        self.assertEqual((self.folder / "out/5.stray").read_bytes(), second[2])
 
     def test_equal_copies_do_no_harm(self) -> None:
         self.assertIn("equal copies", self.export(as_text(ROWS + ROWS[:3]), FILES))
@@ -333,6 +345,7 @@ class Folders(ExportTest):
     @unittest.skipIf(SANITIZED, "measures memory")
     def test_memory_does_not_grow_with_the_dump(self) -> None:
         chunk = b"\xff" * 8140
-        dump = as_binary((key, number, chunk) for number in range(6000) for key in range(3))
+        dump = as_binary((key, number, chunk[number == 5999:])
+                         for number in range(6000) for key in range(3))
         self.assertLess(self.peak_megabytes("export", "-q", "-o", "out", stdin=dump), 70)
-        self.assertEqual((self.folder / "out/2").stat().st_size, 6000 * 8140)
+        self.assertEqual((self.folder / "out/2").stat().st_size, 6000 * 8140 - 1)

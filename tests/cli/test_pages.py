@@ -6,6 +6,7 @@ import csv
 import io
 import os
 import random
+import struct
 import subprocess
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from support import ROOT, WITH_LZ4, CommandTest, noise, prose, psql, query
 PAGE = 8192
 TABLE = ("--table", "table", "--columns", "int, text, bytea, jsonb")
 # By key: out of line with pglz and uncompressed, compressed in the row, and too short for either.
-LIVE = {1: prose(300_000), 2: noise(20 * 1996), 3: b"%PDF" + noise(450_000), 4: bytes(50_000),
+LIVE = {1: prose(300_000), 2: noise(20 * 1996 - 1), 3: b"%PDF" + noise(450_000), 4: bytes(50_000),
         5: b"short", 6: prose(40_000, 6)}
 DELETED, ABORTED, UNDELETED = prose(30_000, 7), prose(30_000, 8), prose(30_000, 9)
 STORED = {key: value for key, value in {**LIVE, 9: UNDELETED}.items() if key != 5}
@@ -73,7 +74,7 @@ def setUpModule() -> None:
         as_server("pg_checksums", "--disable", "--no-sync")
     as_server("pg_checksums", "--enable", "--no-sync")
     files.update(table=table.read_bytes(), toast=toast.read_bytes(), index=index.read_bytes(),
-                 second=second.read_bytes())
+                 second=second.read_bytes(), xact=(data / "pg_xact/0000").read_bytes())
 
 
 def without_checksums(pages: bytes) -> bytes:
@@ -83,6 +84,13 @@ def without_checksums(pages: bytes) -> bytes:
 
 def replaced(pages: bytes, at: int, damage: bytes) -> bytes:
     return pages[:at] + damage + pages[at + len(damage):]
+
+
+def with_items(table: bytes, *items: int, line_pointer: int) -> bytes:
+    """Changes the line pointers of items on the first page."""
+    for item in items:
+        table = replaced(table, 20 + 4 * item, struct.pack("=I", line_pointer))
+    return without_checksums(table)
 
 
 class PagesTest(CommandTest):
@@ -110,8 +118,37 @@ class Healthy(PagesTest):
         for toast in (files["toast"], without_checksums(files["toast"])):
             written = {self.contents(line) for line in self.export(toast, "-q")}
             self.assertTrue({LIVE[key] for key in (1, 2, 3, 6)} <= written)
-            self.assertFalse({DELETED, UNDELETED} & written)
-            self.assertRegex(self.said, "2 deleted or aborted values left out.*2 may be live")
+            self.assertTrue({DELETED, UNDELETED} <= written)
+        self.export(toast)
+        self.assertIn("2 values written that may be live", self.said)
+
+    def test_the_commit_log_settles_every_state(self) -> None:
+        self.fails("xact: No such file", "export", self.file(files["toast"]), "-o", "out",
+                   "--xact=xact")
+        (self.folder / "xact").mkdir()
+        self.export(files["toast"], "--xact=xact", status=1)
+        self.assertIn("no file of a commit log", self.said)
+        self.file(files["xact"], "xact/0000")
+        report = self.export(files["toast"], "--xact=xact")
+        self.assertEqual({line["state"] for line in report}, {"live"})
+        self.assertEqual({DELETED, UNDELETED, ABORTED} & set(map(self.contents, report)),
+                         {UNDELETED})
+        states = {self.contents(line): line["state"]
+                  for line in self.export(files["toast"], "--xact=xact", "--deleted")}
+        self.assertEqual([states[DELETED], states[ABORTED]], ["deleted", "aborted"])
+
+    def test_text_whose_rolled_back_row_was_cleaned_away_is_no_fault(self) -> None:
+        self.file(with_items(files["table"], 9, line_pointer=3 << 15), "table")
+        line, = (line for line in self.export(files["toast"], *TABLE, "--type=jsonb")
+                 if line["ctid"] == "-")
+        self.assertEqual((line["verdict"], self.contents(line)), ("compressed", ABORTED))
+
+    def test_pages_from_before_checksums(self) -> None:
+        toast = without_checksums(files["toast"])
+        for at in range(0, len(toast), PAGE):
+            toast = replaced(toast, at + 8, struct.pack("=H", 2))
+        self.assertTrue(self.bodies(self.export(toast, *TABLE)) == STORED)
+        self.assertIn("timeline", self.said)
 
     def test_deleted_values_are_marked(self) -> None:
         states = {self.contents(line): line["state"]
@@ -181,6 +218,12 @@ class Damaged(PagesTest):
                     self.assertEqual(STORED.keys() - self.bodies(report).keys(), {1})
                     self.assertGreater(self.known_size(f"out/{report[0]['chunk_id']}", LIVE[1]),
                                        20_000)
+
+    def test_a_table_that_is_cut_leaves_live_values_without_rows(self) -> None:
+        self.file(without_checksums(replaced(files["table"], 12, struct.pack("=H", 24 + 4 * 2))),
+                  "table")
+        self.assertIn(LIVE[3], map(self.contents, self.export(files["toast"], *TABLE, status=1)))
+        self.assertRegex(self.said, "no row points to .* cut short")
 
     def test_checksums(self) -> None:
         stale = replaced(files["toast"], 2 * PAGE + 1, b"\x55\x55")

@@ -48,9 +48,7 @@ class Transcript final : public RowSink {
     text += std::to_string(row.id) + ' ' + std::to_string(row.number) + ' ' +
             std::to_string(static_cast<int>(row.state)) + ' ' + std::string(row.data) + '\n';
   }
-  void complain(const std::string& message, bool rows_lost) override {
-    text += message + (rows_lost ? "!\n" : "\n");
-  }
+  void complain(const std::string& message) override { text += message + '\n'; }
 
   std::string text;
 };

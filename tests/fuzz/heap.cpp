@@ -62,7 +62,7 @@ void check_items(ConstBytes page, std::span<const heap::Type> types, const heap:
 }  // namespace
 
 void fuzz_heap(Choices choices) {
-  constexpr std::size_t kind_count = static_cast<std::size_t>(heap::Kind::jsonb) + 1;
+  constexpr std::size_t kind_count = static_cast<std::size_t>(heap::Kind::access_list) + 1;
   heap::Format format{heap::min_page_size << choices.below(4),
                       static_cast<toast::ByteOrder>(choices.below(2)), choices.flag() ? 4U : 8U};
   std::vector<heap::Type> types(choices.below(12));

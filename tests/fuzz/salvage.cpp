@@ -5,6 +5,7 @@
 #include "fuzz/stream_recipe.hpp"
 #include "fuzz/targets.hpp"
 #include "pglz/decode.hpp"
+#include "pglz/recover.hpp"
 
 namespace pglz::fuzz {
 namespace {
@@ -22,6 +23,28 @@ void check(toast::Reader& reader, const test::LossyValue& value, const test::Buf
   if (salvaged.report.unplaced_size < 4096) ENSURE(salvaged.unplaced_occur_in(*truth));
 }
 
+/// Takes any bytes for chunks, and repeats some under other numbers.
+void check_loose_chunks(ConstBytes bytes, std::size_t chunk_size,
+                        std::span<const std::size_t> numbers) {
+  recover::ChunkSet set;
+  set.reset(chunk_size);
+  const std::size_t count = (bytes.size() + chunk_size - 1) / chunk_size;
+  const auto chunk = [&](std::size_t number) {
+    const ConstBytes rest = bytes.subspan(number * chunk_size);
+    return rest.first(std::min(rest.size(), chunk_size));
+  };
+  for (std::size_t number = count; number-- != 0;) ENSURE(set.add(number, chunk(number)));
+  for (const std::size_t number : numbers) {
+    if (count != 0) ENSURE(set.add(number / 2, chunk(number % count)));
+  }
+  toast::Reader reader;
+  recover::Judgement judgement;
+  if (!set.open_without_pointer(reader, {.max_size = max_salvaged_size}, judgement, false)) return;
+  if (judgement.guess == recover::Guess::doubtful) ENSURE(!judgement.whole && !reader.validate());
+  if (judgement.guess == recover::Guess::plain && judgement.whole) ENSURE(reader.validate());
+  ENSURE(test::Salvaged(reader).is_consistent(reader.header().raw_size));
+}
+
 }  // namespace
 
 void fuzz_salvage(Choices choices) {
@@ -33,6 +56,8 @@ void fuzz_salvage(Choices choices) {
   const StreamRecipe recipe(choices, 8);
   const ConstBytes rest = choices.rest();
   const test::Buffer stream = lz4 ? test::Buffer(rest.begin(), rest.end()) : recipe.around(rest);
+
+  check_loose_chunks(rest, chunk_size, std::span(holes, hole_count));
 
   const std::size_t raw_size = (lz4 ? 0 : validate(stream).size) ^ spare_raw_size;
   if (raw_size > max_salvaged_size) return;

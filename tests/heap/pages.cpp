@@ -50,6 +50,28 @@ TEST_CASE("every format is detected behind ruined pages, and read") {
   }
 }
 
+TEST_CASE("a type's modifiers count where they change how it is stored") {
+  heap::Type types[5];
+  REQUIRE(heap::parse_types("float(24), float(25), FLOAT, interval day to second(3), dec", types));
+  CHECK(std::vector{types[0].size, types[1].size, types[2].size, types[3].size, types[4].size} ==
+        std::vector<std::size_t>{4, 8, 8, 16, 0});
+}
+
+TEST_CASE("fields are found after an aclitem[] of either alignment, and a pointer with tag 4") {
+  heap::Type types[4];
+  REQUIRE(heap::parse_types("int, aclitem[], text, bool", types));
+  for (const std::size_t padding : {0, 4}) {
+    Buffer bytes(28 + padding + 8 + 22 + 1);
+    bytes[22] = 24;
+    put(bytes, 28 + padding, 4, 8 << 2U, {});
+    put(bytes, 36 + padding, 2, 0x0401, {});
+    heap::Field fields[4];
+    REQUIRE(heap::read_fields({.bytes = bytes, .column_count = 4}, types, {}, fields));
+    CHECK(fields[1].bytes.data() == &bytes[28 + padding]);
+    CHECK(toast::is_newer_pointer(fields[2].bytes));
+  }
+}
+
 TEST_CASE("the files of other machines' servers give their row") {
   for (const auto& [machine, expected] : {std::pair{"s390x", Format{8192, ByteOrder::big, 8}},
                                           std::pair{"i386", Format{8192, ByteOrder::little, 4}}}) {

@@ -62,9 +62,8 @@ std::vector<heap::Type> types_of(const std::string& table) {
 TEST_CASE("the built-in types have the catalog's sizes and alignments, under both their names") {
   const Rows rows = query(
       "SELECT typname::text, format_type(oid, NULL), typlen || ':' || typalign::text FROM pg_type t"
-      " WHERE oid < 10000 AND typtype IN ('b', 'r', 'm') AND typname !~"
-      " '^_?(char|aclitem|gtsvector|pg_(ndistinct|dependencies|mcv_list|brin.*))$'"
-      " AND NOT EXISTS (SELECT FROM pg_type WHERE oid = t.typelem AND typtype IN ('c', 'p'))");
+      " WHERE oid < 10000 AND typname !~ '^_?(char|aclitem|record)$'"
+      " AND (typtype <> 'p' OR typname = 'anyarray')");
   CHECK(rows.size() > 130);
   for (const auto& row : rows) {
     const std::string list = text_of(row[0]) + "," + text_of(row[1]) + "," + text_of(row[2]);

@@ -191,8 +191,9 @@ TEST_CASE("recovery: salvaging") {
 }
 
 TEST_CASE("recovery: reading a table's file") {
-  const Buffer bytes = pglz::test::read_file(pglz::test::corpus_path("tables/s390x.toast"));
-  const pglz::ConstBytes file = bytes;
+  const std::string file = pglz::test::corpus_path("tables/s390x.toast");
+  const char* const path = file.c_str();
+  const char* const xact = nullptr;
   std::vector<std::size_t> numbers;
   const auto keep = [&](const pglz::heap::Chunk& chunk, pglz::heap::State /*state*/) {
     numbers.push_back(chunk.number);

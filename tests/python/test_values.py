@@ -48,6 +48,8 @@ def test_options():
     for chunks in ("text", [1], [(0, "text")], [("0", b"")], 5):
         with pytest.raises(TypeError):
             pglz.detoast(POINTER, chunks)
+    with pytest.raises(TypeError, match="takes a pglz.Value"):
+        pglz.open("file")
     with pytest.raises(ValueError, match="chunk_size"):
         pglz.detoast(POINTER, chunk_size=0)
 

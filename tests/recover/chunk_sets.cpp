@@ -47,7 +47,7 @@ TEST_CASE("equal copies of a chunk are harmless, and every other fault is named"
   const std::size_t size = value.joined_chunks().size();
   const std::size_t count = value.chunks.size();
   const auto fault = [&](std::size_t first = 0) {
-    const Result found = Loose(value.chunks).set.find_fault(size, first);
+    const Result found = Loose(value.chunks).set.check(size, first);
     return Result{found.status, 0, found.position};
   };
   CHECK_FALSE(Loose(value.chunks).set.has_repeats());
@@ -74,7 +74,7 @@ TEST_CASE("files that start like a compressed value are plain") {
       const StoredValue value = file_of(magic, size);
       Loose loose(value.chunks);
       CHECK(loose.judge(false) == Guess::plain);
-      CHECK(loose.judgement.fault);
+      CHECK(loose.judgement.whole);
       CHECK(loose.read() == value.plain);
     }
   }
@@ -94,7 +94,7 @@ TEST_CASE("chunks without a pointer are never taken for more than they show") {
   value.chunks.resize(2);
   Loose start(value.chunks);
   CHECK(start.judge() == Guess::compressed);
-  CHECK(start.judgement.fault == Result{Status::missing_chunk, 0, 2});
+  CHECK(start.judgement.whole == Result{Status::missing_chunk, 0, 2});
 
   value.chunks[0].number = 2;
   Loose headless(value.chunks);
@@ -106,7 +106,7 @@ TEST_CASE("chunks without a pointer are never taken for more than they show") {
   value = file_of("", 3 * toast::default_chunk_size);
   Loose full(value.chunks);
   CHECK(full.judge() == Guess::plain);
-  CHECK(full.judgement.fault == Result{Status::missing_chunk, 0, 3});
+  CHECK(full.judgement.whole == Result{Status::missing_chunk, 0, 3});
   value.chunks[1].number = 524289;
   CHECK(Loose(value.chunks).set.stored_size() == 3 * toast::default_chunk_size);
 }

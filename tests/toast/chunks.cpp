@@ -5,6 +5,7 @@
 #include <random>
 
 #include "pglz/toast.hpp"
+#include "support/chunks.hpp"
 #include "support/files.hpp"
 #include "toast/values.hpp"
 
@@ -136,6 +137,20 @@ TEST_CASE("a missing, repeated or wrong-sized chunk is named, and what precedes 
       check(Status::wrong_chunk_size, [&](auto& chunks) { chunks[number].bytes.push_back(0); });
     }
   }
+}
+
+TEST_CASE("one call refuses a chunk beyond the last, as a server does") {
+  const StoredValue value = sample("external_pglz_text");
+  const Buffer joined = value.joined_chunks();
+  ConstBytes view = joined;
+  const auto fetch = [](void* context, const toast::Header& pointer, std::size_t first,
+                        std::size_t count, toast::ChunkSink& sink) {
+    sink.deliver(3, *static_cast<const ConstBytes*>(context));
+    return fetch_from_joined(context, pointer, first, count, sink);
+  };
+  Buffer output(value.plain.size());
+  CHECK(toast::decompress(value.datum, output, {.chunks = {fetch, &view}}).status ==
+        Status::surplus_chunk);
 }
 
 TEST_CASE("the first chunk must agree with the pointer") {

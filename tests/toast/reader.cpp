@@ -248,6 +248,48 @@ TEST_CASE("a whole read accepts no lz4 block that liblz4 refuses") {
 }
 #endif
 
+TEST_CASE("a bare stream is read with its raw size or without") {
+  const Buffer plain = words(700'000);
+  const Buffer joined = stored(plain).joined_chunks();
+  ConstBytes stream = ConstBytes(joined).subspan(4);
+  const Source lent(
+      stream.size(),
+      [](void* context, std::size_t offset, void* buffer, std::size_t size) {
+        std::copy_n(&(*static_cast<ConstBytes*>(context))[offset], size,
+                    static_cast<std::uint8_t*>(buffer));
+        return true;
+      },
+      &stream);
+  Reader reader;
+  for (const Source& source : {Source(stream), lent}) {
+    for (const std::size_t raw_size : {plain.size(), unknown_size}) {
+      REQUIRE(reader.open_stream(source, raw_size));
+      CHECK(reader.data().size() == stream.size());
+      Buffer output(plain.size() + 1);
+      REQUIRE(reader.read(plain.size() - 300, MutableBytes(output).first(200)).size == 200);
+      CHECK(reader.read(plain.size() - 100, MutableBytes(output).subspan(200)).size == 100);
+      CHECK(same_bytes(ConstBytes(output).first(300), ConstBytes(plain).last(300)));
+
+      REQUIRE(reader.open_stream(source, raw_size));
+      ConstBytes datum;
+      CHECK(reader.detoast(datum).status ==
+            (raw_size == unknown_size ? Status::too_large : Status::ok));
+      std::size_t done = 0;
+      for (Result step{Status::ok, 1}; step.size != 0;) {
+        step = reader.read_as_file(done, MutableBytes(output).subspan(done), done);
+        REQUIRE(step);
+      }
+      CHECK(same_bytes(ConstBytes(output).first(done), plain));
+      CHECK(reader.header().raw_size == plain.size());
+    }
+  }
+  REQUIRE(reader.open_stream(stream, plain.size() + 1));
+  CHECK(reader.validate().status == Status::truncated_stream);
+  const Buffer cut_tag{0x02, 'a', 0x01};
+  REQUIRE(reader.open_stream(cut_tag));
+  CHECK(reader.validate() == Result{Status::truncated_tag, 1, 2});
+}
+
 TEST_CASE("only validation reports a last match that overshoots") {
   StreamBuilder builder;
   builder.literal('a').match(1, 200);

@@ -77,6 +77,8 @@ TEST_CASE("an image's header is read under both flag layouts, in either byte ord
   CHECK((header.fields.hole_offset == hole_offset && header.fields.hole_length == hole_length));
   CHECK(read("c6030c01038c13", 15) == Result{Status::ok, 5});
   CHECK((header.method == toast::Method::none && header.apply));
+  CHECK((read("c603000002", 90624) && header.apply));
+  CHECK((read("c603000002", 10) && !header.apply));
   CHECK(read("c603000012", 190000) == Result{Status::ok, 5});
   CHECK(header.method == toast::Method::zstd);
 

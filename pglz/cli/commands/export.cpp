@@ -6,10 +6,10 @@
 #include <malloc.h>
 #endif
 
+#include "export/recovery.hpp"
+#include "export/table_files.hpp"
 #include "failure.hpp"
 #include "formats/text.hpp"
-#include "export/recovery.hpp"
-#include "export/relation.hpp"
 
 namespace pglz::cli {
 namespace {
@@ -27,11 +27,9 @@ Folder prepare_folder(const std::string& path, const File& input) {
   std::error_code error;
   std::filesystem::create_directories(path, error);
   if (error) throw Failure(path + ": " + error.message());
-  Folder folder{std::filesystem::path(path) / "", input.mode_for_copy()};
-  folder.makes_unnamed_files = offers_unnamed_files(folder.path);
-  // Fails now, and not after gigabytes, if nothing can be written there.
-  const TemporaryFile probe(folder);
-  return folder;
+  // Fails now, and not after gigabytes.
+  if (::access(path.c_str(), W_OK) != 0) throw Failure(with_reason(path));
+  return {std::filesystem::path(path) / "", input.mode_for_copy()};
 }
 
 // Left to itself, glibc raises both limits to fit the blocks that it sees freed, and each thread
@@ -46,7 +44,7 @@ void return_large_blocks_at_once() {
 
 /// Sets `relation` if the input is a table's own file, and not a dump.
 void recognise_pages(const File& input, ByteStream& bytes, const Options& options,
-                     std::optional<Relation>& relation) {
+                     std::optional<TableFiles>& relation) {
   const bool is_forced = options.copy_format == CopyFormat::pages;
   if (!is_forced && (options.copy_format != CopyFormat::detect || bytes.starts_with("PGCOPY")))
     return;
@@ -54,14 +52,14 @@ void recognise_pages(const File& input, ByteStream& bytes, const Options& option
   const std::string_view sample = bytes.peek(sample_size);
   heap::Format format;
   const bool has_pages = static_cast<bool>(heap::detect_format(sample, format));
-  if (!input.size() && !sample.empty()) {
+  if (!input.is_regular()) {
     if (has_pages) throw BadValue("a table's file is read twice, so it can't come through a pipe");
     return;
   }
   if (!is_forced && !has_pages && is_text(sample)) return;
   // Even an empty file may have segments after it.
-  const Result found = relation.emplace(input, options.input).detect_format();
-  if (found) return;
+  const Result found = relation.emplace(options.input, options).opened;
+  if (found && relation->relation.size() != 0) return;
   relation.reset();
   if (!sample.empty() && (is_forced || found.status != Status::garbage_page)) {
     throw BadValue(std::string("found no page of a table: ") + describe(found.status));
@@ -90,7 +88,7 @@ void recover_values(Survey& survey, const ReadAt& pages, Export& shared, Outcome
     const auto job = [&, own = std::exchange(values, std::make_shared<Values>())] {
       std::vector<Outcome> outcomes;
       for (; !own->empty(); own->pop_front()) {
-        outcomes.push_back(recover(own->front(), shared));
+        outcomes.push_back(export_value(own->front(), shared));
         progress.advance(outcomes.back().stored_size);
       }
       return outcomes;
@@ -100,7 +98,7 @@ void recover_values(Survey& survey, const ReadAt& pages, Export& shared, Outcome
     collect_all_but(threads > 1 ? threads : 0);
   };
   survey.sorter.drain([&](const Row& row) {
-    if (values->empty() || values->back().id() != row.id) {
+    if (values->empty() || values->back().id != row.id) {
       if (weight >= batch_weight) submit();
       values->emplace_back(row.id, shared.table.chunk_size, shared.folder, pages);
       weight += value_weight;
@@ -122,51 +120,60 @@ bool run_export(const Options& options) {
   Progress progress(options);
 
   Survey survey(folder);
-  Export shared{options, folder, {&input}, {}};
 
   progress.begin("reading the dump", input.size());
   ByteStream bytes = progress.follow(input);
-  std::optional<Relation> chunks;
+  std::optional<TableFiles> chunks;
   recognise_pages(input, bytes, options, chunks);
-  std::optional<heap::Format> format;
-  if (chunks) format = chunks->format;
-
-  std::optional<File> table_file;
-  std::optional<Relation> owners;
+  std::optional<TableFiles> owners;
   if (!options.table.empty()) {
-    const Result found =
-        owners.emplace(table_file.emplace(options.table), options.table).detect_format();
-    if (!found)
+    const Result found = owners.emplace(options.table, options).opened;
+    if (!found) {
       throw BadValue("its table " + options.table +
                      " has no sound page: " + describe(found.status));
-    // A few rows may fit either alignment, but one full chunk tells.
-    if (format) owners->format.alignment = std::min(owners->format.alignment, format->alignment);
-    format = owners->format;
-    std::ranges::copy(owners->files(), std::back_inserter(shared.inputs));
+    }
+    if (chunks) owners->relation.take_alignment(chunks->relation.format());
   }
 
   ReadAt pages;
   if (chunks) {
-    std::ranges::copy(chunks->files(), std::back_inserter(shared.inputs));
-    pages = std::bind_front(&Relation::read_at, &*chunks);
-    read_chunks(*chunks, options, survey, progress);
+    pages = std::bind_front(&TableFiles::read_at, &*chunks);
+    read_chunks(*chunks, survey, progress);
   } else {
     survey.subject = input.name() + ": ";
     read_dump(bytes, options, survey);
     survey.subject.clear();
   }
-  if (owners) read_owners(*owners, options, survey, progress);
-  shared.table = survey.facts();
-  shared.table.byte_order = format ? format->byte_order : options.byte_order;
-  if (chunks) shared.table.chunk_size = heap::chunk_size(chunks->format);
+  std::optional<std::uint64_t> cleaned_away;
+  if (owners) cleaned_away = read_owners(*owners, options, survey, progress);
 
-  OutcomeTable table(format.has_value());
+  std::vector<const TableFiles*> files;
+  if (chunks) files.push_back(&*chunks);
+  if (owners) files.push_back(&*owners);
+  const auto is_input = [&](const std::string& path) {
+    struct stat there {};
+    return ::lstat(path.c_str(), &there) == 0 &&
+           (input.is_stored_at(there) || std::ranges::any_of(files, [&](const TableFiles* table) {
+              return table->relation.has_file(path.c_str());
+            }));
+  };
+  Export shared{options, folder, is_input, survey.facts()};
+  shared.table.byte_order = options.byte_order;
+  if (!files.empty()) shared.table.byte_order = files[0]->relation.format().byte_order;
+  if (chunks) shared.table.chunk_size = heap::chunk_size(chunks->relation.format());
+
+  OutcomeTable table(!files.empty());
   if (table.is_on_terminal()) progress.end();
   progress.begin("writing values", survey.bytes);
   recover_values(survey, pages, shared, table, progress);
-  for (const File* file : shared.inputs) {
-    if (format && file->has_changed())
-      survey.complain(file->name() + " changed while it was read: export a copy", true);
+  for (const TableFiles* file : files) {
+    if (file->relation.has_changed())
+      survey.complain(file->name + " changed while it was read: export a copy");
+  }
+  if (const std::uint64_t lost = cleaned_away ? table.lost_rows(*cleaned_away) : 0) {
+    survey.complain(options.table + ": no row points to " + count_of(lost, "value") +
+                    " that may be live, so the file seems to be cut short, old or another table's" +
+                    (options.xact.empty() ? " (--xact tells if they were rolled back)" : ""));
   }
   progress.end();
 

@@ -19,7 +19,7 @@ struct Damage : BadValue {
   std::optional<std::size_t> valid_size;
 };
 
-/// Datums and joined chunks go through toast::Reader, and bare streams to the codec itself.
+/// A toast::Reader whose failures are exceptions, worded for the command.
 class OpenValue {
  public:
   /// Returns false to stop.
@@ -47,15 +47,13 @@ class OpenValue {
   std::size_t check(const Result& result, std::size_t origin = 0);
 
  private:
-  Result stream_bare(std::size_t raw_size, std::size_t offset, const Take& take);
-
   ValueInput& input_;
   const Options& options_;
   const toast::Header& header_;
-  LentSource whole_;
-  LentSource payload_;
+  /// Where in the input the bytes start that the reader is given.
+  std::size_t origin_ = 0;
+  LentSource bytes_;
   toast::Reader reader_;
-  bool is_bare_ = false;
   Buffer saved_index_;
   SeekIndex index_;
 };

@@ -1,6 +1,9 @@
 #include "export/outcome.hpp"
 
+#include <algorithm>
+
 #include "failure.hpp"
+#include "pglz/recover.hpp"
 
 namespace pglz::cli {
 
@@ -11,13 +14,22 @@ OutcomeTable::OutcomeTable(bool from_files) : from_files_(from_files) {
 }
 
 void OutcomeTable::add(const Outcome& outcome) {
+  using heap::State;
+  if (outcome.life == State::live) committed_ = outcome.writer;
+  if (outcome.origin.empty()) {
+    ++rowless_;
+    if (outcome.life == State::live) ++rowless_live_;
+    if (outcome.life == State::probably_live) {
+      ++(outcome.writer == committed_ ? rowless_live_ : rowless_probably_live_);
+    }
+  }
   if (outcome.verdict == Verdict::left_out) {
     ++left_out_;
-    if (outcome.life == heap::State::probably_deleted) ++maybe_live_;
     return;
   }
-  static constexpr const char* states[] = {"live", "deleted", "aborted", "probably-live",
-                                           "probably-deleted"};
+  if (recover::is_livelier(State::probably_live, outcome.life) &&
+      recover::may_be_live(outcome.life))
+    ++maybe_dead_;
   const bool judged = outcome.verdict != Verdict::incomplete;
   std::string line = outcome.name + '\t' + outcome.verdict_name() + '\t' +
                      (judged ? method_name(outcome.method) : "-") + '\t' +
@@ -25,8 +37,11 @@ void OutcomeTable::add(const Outcome& outcome) {
   line += outcome.file_name.empty() ? "-\t-"
                                     : std::to_string(outcome.file_size) + '\t' + outcome.file_name;
   line += '\t' + outcome.note;
-  if (from_files_)
-    line += std::string("\t") + states[static_cast<int>(outcome.life)] + '\t' + outcome.origin;
+  if (from_files_) {
+    std::string state = recover::state_name(outcome.life);
+    std::ranges::replace(state, '_', '-');
+    line += '\t' + state + '\t' + (outcome.origin.empty() ? "-\t-\t-" : outcome.origin);
+  }
   print(line + '\n', on_terminal_);
   ++verdicts_[static_cast<int>(outcome.verdict)];
   ++values_;
@@ -58,10 +73,16 @@ std::string OutcomeTable::summary() const {
   if (left_out_ != 0)
     text += "; " + count_of(left_out_, "deleted or aborted value") +
             " left out (--deleted writes them)";
-  if (maybe_live_ != 0)
-    text += ", of which " + std::to_string(maybe_live_) +
-            " may be live if the deletion was rolled back";
+  if (maybe_dead_ != 0) {
+    text += "; " + count_of(maybe_dead_, "value") +
+            " written that may be live, but probably not (the commit log tells: see --xact)";
+  }
   return text;
+}
+
+// A value that is only probably live may be all that is left of an insertion that was rolled back.
+std::uint64_t OutcomeTable::lost_rows(std::uint64_t explained) const {
+  return rowless_live_ + (rowless_ - rowless_live_ > explained ? rowless_probably_live_ : 0);
 }
 
 }  // namespace pglz::cli

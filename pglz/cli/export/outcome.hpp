@@ -27,7 +27,9 @@ struct Outcome {
   bool blocked = false;
   std::string note{};
   heap::State life = heap::State::live;
-  /// The ctid, column and key of its row.
+  /// The transaction that wrote its chunks, or 0.
+  std::uint32_t writer = 0;
+  /// The ctid, column and key of its row. Empty if it has none.
   std::string origin{};
 
   /// Whether all of it decoded.
@@ -51,6 +53,9 @@ class OutcomeTable {
   [[nodiscard]] bool all_recovered() const { return all_recovered_; }
   [[nodiscard]] bool left_any_out() const { return left_out_ != 0; }
   [[nodiscard]] std::string summary() const;
+  /// How many values seem to be live and to have lost their row, given that cleaning rows away can
+  /// have left `explained` values without one.
+  [[nodiscard]] std::uint64_t lost_rows(std::uint64_t explained) const;
 
  private:
   void print(const std::string& text, bool flush);
@@ -65,7 +70,13 @@ class OutcomeTable {
   std::uint64_t values_ = 0;
   std::uint64_t blocked_ = 0;
   std::uint64_t left_out_ = 0;
-  std::uint64_t maybe_live_ = 0;
+  std::uint64_t maybe_dead_ = 0;
+  // Of the values that have no row.
+  std::uint64_t rowless_ = 0;
+  std::uint64_t rowless_live_ = 0;
+  std::uint64_t rowless_probably_live_ = 0;
+  /// The last transaction that is known to have committed.
+  std::uint32_t committed_ = 0;
 };
 
 }  // namespace pglz::cli

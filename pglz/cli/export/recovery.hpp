@@ -1,18 +1,17 @@
-// Deciding what a value's stored bytes are, and writing its files.
+// Writing a value's files, and wording the library's verdict on it.
 #pragma once
 
-#include "failure.hpp"
-#include "pglz/toast_reader.hpp"
 #include "export/joined_value.hpp"
 #include "export/value_file.hpp"
+#include "failure.hpp"
 
 namespace pglz::cli {
 
-Outcome recover(JoinedValue& value, Export& shared);
+Outcome export_value(JoinedValue& value, Export& shared);
 
-/// Writes what is left of the open value, and the ranges that are in doubt. With `all_suspect`, no
-/// byte counts as known. `reading` is that of the reader's own callbacks.
-void salvage(toast::Reader& reader, const Callbacks& reading, bool all_suspect,
+/// Writes what is left of the open value, and the ranges that are in doubt. `reading` is that of
+/// the reader's own callbacks.
+void salvage(toast::Reader& reader, const Callbacks& reading, recover::Guess guess,
              const Export& shared, Outcome& outcome);
 
 }  // namespace pglz::cli

@@ -38,21 +38,20 @@ struct Sink : Callbacks {
 
 }  // namespace
 
-void salvage(toast::Reader& reader, const Callbacks& reading, bool all_suspect,
+void salvage(toast::Reader& reader, const Callbacks& reading, recover::Guess guess,
              const Export& shared, Outcome& outcome) {
   ValueFile ranges(shared, outcome);
   ranges.write("offset\tsize\tdoubt\tfile\n");
   Sink value{{}, "salvaged", {shared, outcome}, ranges};
   Sink unplaced{{}, "unplaced", {shared, outcome}, ranges};
   toast::SalvageReport report;
-  const Result result = reader.salvage(value.lend(), report, unplaced.lend());
+  const Result result = recover::salvage(reader, guess, value.lend(), report, unplaced.lend());
   if (!reading.check(value.check(unplaced.check(result)))) {
     return outcome.add_note(std::string("nothing can be salvaged: ") + describe(result.status));
   }
   const std::size_t raw_size = reader.header().raw_size;
-  if (all_suspect) value.list(0, raw_size, toast::Doubt::suspect);
-  std::string note = std::to_string(all_suspect ? 0 : report.known_size) + " of " +
-                     count_of(raw_size, "byte") + " known" + value.first_ranges;
+  std::string note = std::to_string(report.known_size) + " of " + count_of(raw_size, "byte") +
+                     " known" + value.first_ranges;
   if (value.count > max_ranges_in_note)
     note += ", and " + count_of(value.count - max_ranges_in_note, "more range");
   outcome.add_note(note);

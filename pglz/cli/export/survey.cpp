@@ -20,18 +20,12 @@ void Survey::add(const Row& row) {
   if (row.number > 0) ++later_chunks_;
 }
 
-void Survey::complain(const std::string& message, bool rows_lost) {
+void Survey::complain(const std::string& message) {
   if (++complaints <= max_complaints_shown) tell(subject + message);
-  rows_lost_ = rows_lost_ || rows_lost;
-}
-
-void Survey::warn(const std::string& message) {
-  tell(message);
-  rows_lost_ = true;
 }
 
 TableFacts Survey::facts() const {
-  TableFacts facts{.rows_lost = rows_lost_};
+  TableFacts facts;
   const std::size_t largest = rows_of_size_.empty() ? 0 : rows_of_size_.rbegin()->first;
   const std::size_t least = std::max(largest, facts.chunk_size);
   for (const std::size_t size : server_chunk_sizes) {

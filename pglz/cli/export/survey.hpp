@@ -12,8 +12,6 @@ struct TableFacts {
   std::size_t chunk_size = toast::default_chunk_size;
   /// A client seems to have cut longer chunks to this size. 0 if not.
   std::size_t cut_size = 0;
-  /// Rows are lost whose chunk_id is not known.
-  bool rows_lost = false;
   std::optional<toast::ByteOrder> byte_order{};
 };
 
@@ -22,8 +20,7 @@ class Survey final : public RowSink {
   explicit Survey(const Folder& folder) : sorter(folder) {}
 
   void add(const Row& row) override;
-  void complain(const std::string& message, bool rows_lost) override;
-  void warn(const std::string& message) override;
+  void complain(const std::string& message) override;
   [[nodiscard]] TableFacts facts() const;
 
   RowSorter sorter;
@@ -35,7 +32,6 @@ class Survey final : public RowSink {
  private:
   std::map<std::size_t, std::uint64_t> rows_of_size_;
   std::uint64_t later_chunks_ = 0;
-  bool rows_lost_ = false;
 };
 
 }  // namespace pglz::cli

@@ -1,7 +1,7 @@
 // What export needs from the tuples of a TOAST table, and from those of the table that owns it.
-#include "failure.hpp"
 #include "export/joined_value.hpp"
-#include "export/relation.hpp"
+#include "export/table_files.hpp"
+#include "failure.hpp"
 
 namespace pglz::cli {
 namespace {
@@ -29,69 +29,70 @@ std::string print_key(const heap::Field& field, const heap::Type& type,
 
 }  // namespace
 
-void read_chunks(Relation& toast, const Options& options, RowSink& sink, Progress& progress) {
-  toast.scan(options, sink, progress, [&](const heap::Tuple& tuple, std::uint32_t, std::size_t) {
+void read_chunks(TableFiles& toast, RowSink& sink, Progress& progress) {
+  toast.scan(sink, progress, [&](const recover::Found& found) {
     heap::Chunk chunk;
-    if (!heap::read_chunk(tuple, toast.format, chunk)) {
+    if (!heap::read_chunk(found.tuple, toast.relation.format(), chunk)) {
       return toast.report("a tuple is no chunk; if this is not a TOAST table, give it as --table");
     }
     sink.add({.id = chunk.value_id,
               .number = static_cast<std::uint32_t>(chunk.number),
               .state = Row::State::on_page,
-              .life = tuple.state,
+              .life = found.tuple.state,
               .size = static_cast<std::uint32_t>(chunk.data.size()),
-              .location = toast.locate(chunk.data)});
+              .location = found.location + (chunk.data.data() - found.tuple.bytes.data()),
+              .writer = found.tuple.xmin});
   });
 }
 
-void read_owners(Relation& table, const Options& options, RowSink& sink, Progress& progress) {
+std::optional<std::uint64_t> read_owners(TableFiles& table, const Options& options, RowSink& sink,
+                                         Progress& progress) {
+  const heap::Format& format = table.relation.format();
   const std::vector<heap::Type>& types = options.column_types;
   std::vector<heap::Field> fields(types.size());
   std::size_t most_columns = 0;
-  table.scan(
-      options, sink, progress, [&](const heap::Tuple& tuple, std::uint32_t page, std::size_t item) {
-        if (const Result read = heap::read_fields(tuple, types, table.format, fields); !read) {
-          return table.report("a row is damaged, or --columns is wrong at or before column " +
-                              std::to_string(read.size + 1));
-        }
-        most_columns = std::max(most_columns, tuple.column_count);
-        std::optional<std::string> key;
-        for (std::size_t column = 0; column < types.size(); ++column) {
-          const ConstBytes datum = fields[column].bytes;
-          if (types[column].size != 0 || fields[column].presence != heap::Presence::present)
-            continue;
-          toast::Header header;
-          if (!toast::inspect(datum, header, {.byte_order = table.format.byte_order})) {
-            table.report("a value in column " + std::to_string(column + 1) +
-                         " has an invalid header");
-          }
-          if (header.form != toast::Form::compressed && header.form != toast::Form::external)
-            continue;
-          if (!key) {
-            key.emplace();
-            for (const std::size_t& part : options.key_columns) {
-              if (&part != options.key_columns.data()) *key += ',';
-              *key += print_key(fields[part - 1], types[part - 1], table.format);
-            }
-          }
-          const std::string owner = std::string(as_text(datum)) + "(" + std::to_string(page) + "," +
-                                    std::to_string(item) + ")\t" + std::to_string(column + 1) +
-                                    '\t' + *key;
-          sink.add({.id = header.form == toast::Form::external ? header.value_id
-                                                               : inline_id(page, item, column + 1),
-                    .number = Row::owner_number,
-                    .state = types[column].kind == heap::Kind::jsonb ? Row::State::jsonb_owner
-                                                                     : Row::State::owner,
-                    .data = owner,
-                    .life = tuple.state,
-                    .size = static_cast<std::uint32_t>(datum.size())});
-        }
-      });
-  if (most_columns > types.size()) {
-    tell("the table has " + count_of(most_columns, "column") + " and --columns names " +
-         std::to_string(types.size()) +
-         ", so values that lie in the rows of the others are left out");
-  }
+  std::size_t most_pointers = 1;
+  table.scan(sink, progress, [&](const recover::Found& found) {
+    if (const Result read = heap::read_fields(found.tuple, types, format, fields); !read) {
+      return table.report("a row is damaged, or --columns is wrong at or before column " +
+                          std::to_string(read.size + 1));
+    }
+    most_columns = std::max(most_columns, found.tuple.column_count);
+    std::size_t pointers = 0;
+    for (std::size_t column = 0; column < types.size(); ++column) {
+      const ConstBytes datum = fields[column].bytes;
+      if (types[column].size != 0 || fields[column].presence != heap::Presence::present) continue;
+      toast::Header header;
+      if (!toast::inspect(datum, header, {.byte_order = format.byte_order})) {
+        table.report("column " + std::to_string(column + 1) + ": " +
+                     (toast::is_newer_pointer(datum, format.byte_order)
+                          ? newer_pointer
+                          : "a value has an invalid header"));
+      }
+      const bool is_pointer = header.form == toast::Form::external;
+      if (!is_pointer && header.form != toast::Form::compressed) continue;
+      if (is_pointer) most_pointers = std::max(most_pointers, ++pointers);
+
+      std::string owner = std::string(as_text(datum)) + "(" + std::to_string(found.block) + "," +
+                          std::to_string(found.item) + ")\t" + std::to_string(column + 1);
+      for (const std::size_t& part : options.key_columns) {
+        owner += &part == options.key_columns.data() ? '\t' : ',';
+        owner += print_key(fields[part - 1], types[part - 1], format);
+      }
+      sink.add({.id = is_pointer ? header.value_id : inline_id(found.block, found.item, column + 1),
+                .number = Row::owner_number,
+                .state = types[column].kind == heap::Kind::jsonb ? Row::State::jsonb_owner
+                                                                 : Row::State::owner,
+                .data = owner,
+                .life = found.tuple.state,
+                .size = static_cast<std::uint32_t>(datum.size())});
+    }
+  });
+  if (most_columns <= types.size()) return table.relation.emptied_items() * most_pointers;
+  tell("the table has " + count_of(most_columns, "column") + " and --columns names " +
+       std::to_string(types.size()) +
+       ", so values that lie in the rows of the others are left out");
+  return {};
 }
 
 }  // namespace pglz::cli

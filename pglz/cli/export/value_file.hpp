@@ -3,6 +3,7 @@
 
 #include <unistd.h>
 
+#include <functional>
 #include <mutex>
 
 #include "export/outcome.hpp"
@@ -14,8 +15,8 @@ namespace pglz::cli {
 struct Export {
   const Options& options;
   const Folder& folder;
-  /// Never overwritten.
-  std::vector<const File*> inputs;
+  /// Those are never overwritten.
+  std::function<bool(const std::string& path)> is_input;
   TableFacts table;
   /// Held by the one thread that may need memory for all of a large value.
   std::mutex large_value{};
@@ -41,12 +42,7 @@ class ValueFile {
     const std::string path = shared_.folder.path + name;
     // To replace a file in one step, it would have to wait for the disk. That is slow, and the
     // input can give the old file again.
-    struct stat there {};
-    if (shared_.options.force && ::lstat(path.c_str(), &there) == 0 &&
-        std::ranges::none_of(shared_.inputs,
-                             [&](const File* input) { return input->is_stored_at(there); })) {
-      ::unlink(path.c_str());
-    }
+    if (shared_.options.force && !shared_.is_input(path)) ::unlink(path.c_str());
     const bool published = file_->publish(path, false);
     outcome_.file_name = published ? name : "";
     outcome_.file_size = size_;

@@ -54,13 +54,13 @@ void read_binary_dump(ByteStream& dump, RowSink& sink) {
       if (row && number != Row::no_number && size) {
         row = {row->id, number, Row::State::whole, data};
       } else {
-        sink.complain(place() + "the row before has a NULL or a negative number", !row);
+        sink.complain(place() + "the row before has a NULL or a negative number");
       }
       if (row) sink.add(*row);
     }
   } catch (const BadValue& fault) {
     if (row) sink.add(*row);
-    sink.complain(place() + fault.what(), true);
+    sink.complain(place() + fault.what());
   }
 }
 
@@ -135,7 +135,7 @@ class TextDump {
     while ((line_ = table_.next()) != nullptr) {
       line_number_ = line_->number;
       if (line_->continues || line_->is_continuation) {
-        if (!line_->is_continuation) complain("too long for a row of a TOAST table", true);
+        if (!line_->is_continuation) complain("too long for a row of a TOAST table");
       } else {
         read_line();
       }
@@ -159,14 +159,14 @@ class TextDump {
     } else if (const auto column = parse_name(cells_[0])) {
       read_expanded(*column);
     } else if (reports_failure(line_->text)) {
-      complain("the query failed: " + shown(line_->text, max_message_size), true);
+      complain("the query failed: " + shown(line_->text, max_message_size));
     } else if (last_id_ && line_->text.size() > 1 &&
                std::ranges::all_of(trimmed(line_->text), is_hex_digit)) {
       if (line_->has_end) sink_.add({*last_id_});
-      complain("these digits stand in no row", true);
+      complain("these digits stand in no row");
     } else if (!is_other_column() && (!is_remark(line_->text) ||
                                       (cells_.size() == columns_.count && number_in(chunk_seq)))) {
-      complain(not_a_number("chunk_id", chunk_id), true);
+      complain(not_a_number("chunk_id", chunk_id));
     }
   }
 
@@ -176,10 +176,9 @@ class TextDump {
     Row row{*number_in(chunk_id), as_chunk_number(number_in(chunk_seq))};
     if (cells_.size() != columns_.count) {
       complain("the row has " + count_of(cells_.size(), "column") + " and not " +
-                   std::to_string(columns_.count) + "; other columns need a header line",
-               !line_->has_end);
+               std::to_string(columns_.count) + "; other columns need a header line");
     } else if (row.number == Row::no_number) {
-      complain(not_a_number("chunk_seq", chunk_seq), !line_->has_end);
+      complain(not_a_number("chunk_seq", chunk_seq));
     } else {
       read_data(cells_[columns_.place[chunk_data]], row);
     }
@@ -200,7 +199,7 @@ class TextDump {
   void finish_record() {
     if (std::exchange(seen_, {}).none()) return;
     if (!record_id_ || record_.number == Row::no_number || record_.data.empty()) {
-      complain("the record lacks a chunk_id, a chunk_seq or chunk_data", true);
+      complain("the record lacks a chunk_id, a chunk_seq or chunk_data");
       record_.state = Row::State::unreadable;
     }
     if (record_id_) add({*record_id_, record_.number, record_.state, record_.data});
@@ -230,7 +229,7 @@ class TextDump {
       row.data = bytes_;
     } else {
       const bool cut = !closed || line_ == nullptr;
-      complain(cut ? "the dump is cut short" : "chunk_data is NULL, malformed or too long", cut);
+      complain(cut ? "the dump is cut short" : "chunk_data is NULL, malformed or too long");
     }
   }
 
@@ -259,8 +258,8 @@ class TextDump {
     return start;
   }
 
-  void complain(const std::string& message, bool rows_lost) {
-    sink_.complain("line " + std::to_string(line_number_) + ": " + message, rows_lost);
+  void complain(const std::string& message) {
+    sink_.complain("line " + std::to_string(line_number_) + ": " + message);
   }
 
   static constexpr std::size_t max_number_size = 24;

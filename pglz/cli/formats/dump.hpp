@@ -37,15 +37,14 @@ struct Row {
   heap::State life = heap::State::live;
   std::uint32_t size = 0;
   std::uint64_t location = 0;
+  /// The transaction that wrote a chunk on a page.
+  std::uint32_t writer = 0;
 };
 
 class RowSink {
  public:
   virtual void add(const Row& row) = 0;
-  /// Tells of a fault in the input. If `rows_lost`, any value may lack a chunk because of it.
-  virtual void complain(const std::string& message, bool rows_lost) = 0;
-  /// Tells of something that may be harmless, or may have lost rows.
-  virtual void warn(const std::string& /*message*/) {}
+  virtual void complain(const std::string& message) = 0;
 
  protected:
   ~RowSink() = default;

@@ -1,69 +1,28 @@
 #include "formats/recognise.hpp"
 
-#include <array>
-
 #include "failure.hpp"
 #include "formats/hex_value.hpp"
 #include "formats/text.hpp"
 #include "pglz/decode.hpp"
+#include "pglz/recover.hpp"
 
 namespace pglz::cli {
 namespace {
 
+using recover::starts_like_stream;
 using toast::ByteOrder;
 using toast::Form;
 using toast::Method;
 
 constexpr std::size_t page_size = 4096;
 constexpr std::size_t sample_size = std::size_t{64} * 1024;
-// Fewer bytes than this may look like a stream, or like hex, by chance.
+// Fewer bytes than this may look like hex by chance.
 constexpr std::size_t telling_size = 16;
 
 // Each kind of evidence outweighs all the weaker ones together.
 constexpr int header_is_valid = 1;
 constexpr int stream_starts_well = 2;
 constexpr int size_agrees = 4;
-
-using namespace std::string_view_literals;
-
-constexpr std::pair<std::string_view, const char*> archives[] = {{"\x1f\x8b\x08", "gzip"},
-                                                                 {"\x28\xb5\x2f\xfd", "zstd"},
-                                                                 {"\xfd\x37zX", "xz"},
-                                                                 {"\x04\x22\x4d\x18", "lz4"},
-                                                                 {"BZh9", "bzip2"}};
-
-// Only those whose first four bytes can pass for the header of a compressed value.
-constexpr std::string_view files[] = {
-    "%PDF",    "\x89PNG", "PK\3\4", "GIF8", "RIFF",       "OggS",    "fLaC",          "ID3",
-    "\177ELF", "PAR1",    "SQLi",   "Rar!", "7z\xbc\xaf", "II*\0"sv, "MM\0*"sv,       "MZ\x90\0"sv,
-    "PGDMP",   "\0asm"sv, "wOFF",   "wOF2", "\x89HDF",    "\x93NUM", "\xac\xed\0\5"sv};
-
-// In a stream, control bytes and short matches make some bytes far commoner than others.
-bool is_even(std::string_view bytes) {
-  std::array<std::size_t, 256> counts{};
-  for (const unsigned char byte : bytes) ++counts[byte];
-  const std::size_t mean = bytes.size() / counts.size();
-  // That is nine standard deviations above the mean of noise, or more.
-  return bytes.size() >= plain_data_sample_size / 4 &&
-         std::ranges::max(counts) < mean + mean / 2 + 40;
-}
-
-// Bytes that are no stream soon have a match that reaches back before the start.
-bool starts_like_stream(std::string_view bytes) {
-  const Result result = validate(bytes.substr(0, page_size));
-  return bytes.size() >= telling_size && (result || result.status == Status::truncated_tag);
-}
-
-// Chunks that are cut short can still be salvaged, so any stored size will do that makes the header
-// plausible.
-Status read_chunks_header(std::string_view start, ByteOrder order, toast::Header& header) {
-  Status status = Status::bad_header;
-  for (std::size_t size = toast::plain_header_size + 1;
-       size <= toast::max_value_size && status == Status::bad_header; size *= 2) {
-    status = toast::inspect_stored(start, size, header, {.byte_order = order}).status;
-  }
-  return status;
-}
 
 Reading read_in_order(const Sample& sample, const Options& options, ByteOrder order) {
   Reading reading{order,
@@ -75,7 +34,7 @@ Reading read_in_order(const Sample& sample, const Options& options, ByteOrder or
     reading.status = toast::inspect(sample.start, header, {.byte_order = order}).status;
     size_fits = sample.size == header.datum_size;
   } else if (options.framing == Framing::chunks) {
-    reading.status = read_chunks_header(sample.start, order, header);
+    reading.status = recover::inspect_first_chunks(sample.start, order, header).status;
     toast::Header checked;
     size_fits = sample.size &&
                 toast::inspect_stored(sample.start, *sample.size, checked, {.byte_order = order});
@@ -146,37 +105,16 @@ Reading read_header(const Sample& sample, const Options& options) {
   return big.support > little.support ? big : little;
 }
 
-bool starts_like_chunks(std::string_view start, ByteOrder order) {
-  toast::Header header;
-  if (read_chunks_header(start, order, header) != Status::ok || header.method != Method::pglz) {
-    return false;
-  }
-  // Zeros are a valid stream too, but one without matches.
-  const std::string_view stream = start.substr(header.header_size, page_size);
-  return starts_like_stream(stream) && validate(stream).size > stream.size() * 8 / 9 + 1;
-}
-
 std::string archive_advice(std::string_view start) {
-  for (const auto& [magic, tool] : archives) {
-    if (start.starts_with(magic)) {
-      return std::string("it looks like a file of ") + tool + ": pipe it through `" + tool +
-             " -dc`";
-    }
-  }
-  return {};
-}
-
-bool is_plain_data(std::string_view start) {
-  const bool is_video = start.substr(std::min<std::size_t>(4, start.size())).starts_with("ftyp");
-  return is_video || !archive_advice(start).empty() || is_text(start) || is_even(start) ||
-         std::ranges::any_of(files,
-                             [&](std::string_view magic) { return start.starts_with(magic); });
+  const char* const tool = recover::archive_tool(start);
+  if (tool == nullptr) return {};
+  return std::string("it looks like a file of ") + tool + ": pipe it through `" + tool + " -dc`";
 }
 
 std::string framing_advice(std::string_view start) {
   if (std::string advice = archive_advice(start); !advice.empty()) return advice;
   if (starts_like_stream(start)) return "it looks like a bare stream: give --raw";
-  if (starts_like_chunks(start, ByteOrder::little))
+  if (recover::starts_like_chunks(start, ByteOrder::little))
     return "it looks like joined TOAST chunks: give --chunks";
   return "if it has no datum header, give --raw or --chunks";
 }

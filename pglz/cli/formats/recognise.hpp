@@ -33,14 +33,6 @@ struct Reading {
 /// In the byte order that the options give, or else in the one with more support.
 Reading read_header(const Sample& sample, const Options& options);
 
-/// Whether these are the first chunks of a pglz value, however many more it had.
-bool starts_like_chunks(std::string_view start, toast::ByteOrder order);
-
-/// Whether bytes that start so are plainly no compressed value: a well-known kind of file, text, or
-/// as even as encrypted data. Give it plain_data_sample_size bytes, or all.
-bool is_plain_data(std::string_view start);
-inline constexpr std::size_t plain_data_sample_size = 16384;
-
 /// If this is the start of a gzip file or the like, says so and how to unpack it. Otherwise empty.
 std::string archive_advice(std::string_view start);
 

@@ -40,10 +40,10 @@ ValueInput::ValueInput(const File& file, const Options& options, Progress& progr
   const Sample sample = take_sample(*bytes_, size_);
   start_ = sample.start.substr(0, kept_start_size);
   reading_ = read_header(sample, options);
-  // Only the size can break a tie, and the library must be told that of joined chunks.
+  // Only the size can break a tie, and the library must be told that of what is no datum.
   if (!size_ &&
       (sample.size || !bytes_->fault().empty() || access == Access::random ||
-       (reading_.is_tied && reading_.status == Status::ok) || options.framing == Framing::chunks)) {
+       (reading_.is_tied && reading_.status == Status::ok) || options.framing != Framing::datum)) {
     put_aside();
     if (bytes_->fault().empty()) reading_ = read_header({start_, size_}, options);
   }
@@ -55,6 +55,7 @@ ValueInput::ValueInput(const File& file, const Options& options, Progress& progr
   }
   if (reading_.status == Status::ok) return;
   if (!bytes_->fault().empty()) throw BadValue(bytes_->fault());
+  if (toast::is_newer_pointer(start_, byte_order())) throw BadValue(newer_pointer);
   throw BadValue(start_.empty() ? "the input is empty" : describe(reading_.status) + advice(), 0);
 }
 

@@ -49,12 +49,6 @@ bool File::is_stored_at(const struct stat& other) const {
          status_.st_ino == other.st_ino;
 }
 
-bool File::has_changed() const {
-  struct stat now {};
-  return size_ && ::fstat(descriptor_, &now) == 0 &&
-         (now.st_mtime != status_.st_mtime || now.st_size != status_.st_size);
-}
-
 mode_t File::mode_for_copy() const {
   return S_ISREG(status_.st_mode) ? (status_.st_mode & 0666) | 0600 : 0666;
 }

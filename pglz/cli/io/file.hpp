@@ -32,8 +32,7 @@ class File {
   [[nodiscard]] bool is_terminal() const;
   /// Whether `other` is this very file, and writing there would change what is read here.
   [[nodiscard]] bool is_stored_at(const struct stat& other) const;
-  /// Whether it was written to since it was opened.
-  [[nodiscard]] bool has_changed() const;
+  [[nodiscard]] bool is_regular() const { return S_ISREG(status_.st_mode); }
   /// Permissions that show a copy of the contents to no one who could not read them here.
   [[nodiscard]] mode_t mode_for_copy() const;
   /// How much there was to read when it was opened. Known only if read_at() works.

@@ -16,13 +16,7 @@ struct Folder {
   /// Empty, or ends in a slash.
   std::string path;
   mode_t mode = 0600;
-  /// Files have no name until they are published, which saves a quarter of the time of making one.
-  /// They can then not overwrite another.
-  bool makes_unnamed_files = false;
 };
-
-/// Linux offers such files on most local file systems.
-bool offers_unnamed_files(const std::string& folder);
 
 /// A hidden file, open for reading and writing, that is removed unless it is published.
 class TemporaryFile {
@@ -40,7 +34,6 @@ class TemporaryFile {
   [[nodiscard]] bool publish(const std::string& path, bool overwrite);
 
  private:
-  /// Empty if it has no name.
   std::string path_;
   File file_;
   bool published_ = false;

@@ -118,6 +118,7 @@ enum class Kind : int {
   timestamp = 9,
   timestamptz = 10,
   jsonb = 11,
+  access_list = 12,  ///< aclitem[], which is aligned to 4 bytes or, from PostgreSQL 16 on, to 8.
 };
 
 struct Type {

@@ -93,7 +93,8 @@ typedef enum libpglz_heap_kind {
   LIBPGLZ_KIND_DATE = 8,
   LIBPGLZ_KIND_TIMESTAMP = 9,
   LIBPGLZ_KIND_TIMESTAMPTZ = 10,
-  LIBPGLZ_KIND_JSONB = 11
+  LIBPGLZ_KIND_JSONB = 11,
+  LIBPGLZ_KIND_ACCESS_LIST = 12
 } libpglz_heap_kind;
 
 typedef struct libpglz_heap_type {

@@ -54,7 +54,8 @@ typedef struct libpglz_toast_header {
 /* Takes the chunks that a fetch function finds. */
 typedef struct libpglz_toast_chunk_sink libpglz_toast_chunk_sink;
 
-/* Copies what it needs of the chunk with this chunk_seq, and ignores one that was not asked for.
+/* Copies what it needs of the chunk with this chunk_seq. Of one that was not asked for, it only
+ * notes whether it lies beyond the value's last, which fails a read of the whole.
  * Returns false once the read has failed, so that the rest needn't be fetched. */
 LIBPGLZ_API bool libpglz_toast_deliver(libpglz_toast_chunk_sink* sink, size_t number,
                                        const void* chunk, size_t size);
@@ -146,7 +147,7 @@ LIBPGLZ_API void libpglz_toast_reader_set_cancel(libpglz_toast_reader* reader,
  * refuses it. */
 LIBPGLZ_API void libpglz_toast_reader_refuse_repeats(libpglz_toast_reader* reader, bool refuse);
 
-/* The three ways to open read only the header, and `size` is the raw size. */
+/* The ways to open read only the header, and `size` is the raw size. */
 
 /* Opens a datum. The chunks of an external one come from the options' fetch function. */
 LIBPGLZ_API libpglz_result libpglz_toast_reader_open(libpglz_toast_reader* reader,
@@ -171,9 +172,15 @@ LIBPGLZ_API libpglz_result libpglz_toast_reader_open_plain(libpglz_toast_reader*
                                                            const libpglz_source* stored,
                                                            const libpglz_toast_options* options);
 
+/* Opens a bare pglz stream. If `raw_size` is LIBPGLZ_UNKNOWN_SIZE, the header has it once the value
+ * has been streamed or validated to its end. Until then, its prefix is LIBPGLZ_TOO_LARGE. */
+LIBPGLZ_API libpglz_result libpglz_toast_reader_open_stream(libpglz_toast_reader* reader,
+                                                            const libpglz_source* stream,
+                                                            size_t raw_size);
+
 LIBPGLZ_API libpglz_toast_header libpglz_toast_reader_header(const libpglz_toast_reader* reader);
 
-/* The next two read part of the value, so damage elsewhere may go unnoticed. */
+/* The next three read part of the value, so damage elsewhere may go unnoticed. */
 
 /* Reads up to `length` bytes from `offset` on, with as little fetching and decoding as it can. A
  * read that starts where the last one ended goes on from there. The options' raw size is ignored.
@@ -181,6 +188,14 @@ LIBPGLZ_API libpglz_toast_header libpglz_toast_reader_header(const libpglz_toast
 LIBPGLZ_API libpglz_result libpglz_toast_reader_read(libpglz_toast_reader* reader, size_t offset,
                                                      void* dst, size_t length,
                                                      const libpglz_read_options* options);
+
+/* Reads some bytes, and none only at the end, for a caller that offers the value as a file. It
+ * keeps `*read_from_start`, which is 0 at first, for each file. Reads that go from the start to the
+ * end without a gap then refuse all that libpglz_toast_reader_read_all() does. */
+LIBPGLZ_API libpglz_result libpglz_toast_reader_read_as_file(libpglz_toast_reader* reader,
+                                                             size_t offset, void* dst,
+                                                             size_t length,
+                                                             size_t* read_from_start);
 
 /* Decodes at least the first `length` bytes, or all if there are fewer. `*bytes` and `size` are all
  * that is decoded so far, also after a failure. It resumes where the last call stopped. */

@@ -123,7 +123,7 @@ struct Judgement {
   Guess guess = Guess::unknown;
   /// A failure if the chunks can't be taken for a whole value. Nothing in a plain value shows where
   /// it ends, so one whose last chunk is full has Status::missing_chunk for the next.
-  Result fault{};
+  Result whole{};
 };
 
 /// The chunks of one value, in any order, with any holes and repeats.
@@ -161,7 +161,7 @@ class LIBPGLZ_API ChunkSet {
   /// Finds the first chunk from `first` on that isn't sound, without decoding. The status is
   /// missing_chunk, repeated_chunk, wrong_chunk_size, or surplus_chunk for one beyond the end.
   /// `position` is its number, and `size` its size.
-  Result find_fault(std::size_t stored_size, std::size_t first = 0) noexcept;
+  Result check(std::size_t stored_size, std::size_t first = 0) noexcept;
   /// Whether any chunk is there twice, which a server refuses even if the copies are equal.
   [[nodiscard]] bool has_repeats() noexcept;
   /// The bytes of the first copy of a chunk, sound or not. Empty if it has none.

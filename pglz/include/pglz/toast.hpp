@@ -64,8 +64,9 @@ struct Header {
 /// Takes the chunks that a fetch function finds.
 class LIBPGLZ_API ChunkSink {
  public:
-  /// Copies what it needs of the chunk with this chunk_seq, and ignores one that was not asked
-  /// for. Returns false once the read has failed, so that the rest needn't be fetched.
+  /// Copies what it needs of the chunk with this chunk_seq. Of one that was not asked for, it only
+  /// notes whether it lies beyond the value's last, which fails a read of the whole. Returns false
+  /// once the read has failed, so that the rest needn't be fetched.
   bool deliver(std::size_t number, ConstBytes chunk) noexcept;
 
  protected:
@@ -102,6 +103,10 @@ LIBPGLZ_API bool supports(Method method) noexcept;
 /// raw size beyond what the method can get from the stored size is Status::bad_header. `header` is
 /// filled in on success and with Status::too_large.
 LIBPGLZ_API Result inspect(ConstBytes datum, Header& header, const Options& options = {}) noexcept;
+
+/// Whether a datum that inspect() calls Status::unsupported is no damage, but a pointer with an
+/// 8-byte value id, as PostgreSQL writes after version 19.
+LIBPGLZ_API bool is_newer_pointer(ConstBytes datum, ByteOrder order = ByteOrder::little) noexcept;
 
 /// Decodes the value to the start of `output`, or reports Status::output_too_small. Bytes after the
 /// datum are ignored. After a failure the first `size` bytes of `output` are the valid prefix. A

@@ -23,6 +23,8 @@ std::string message_of(const Result& failure) {
       return "chunk " + std::to_string(failure.position) + ": " + phrase;
     case Status::invalid_argument:
     case Status::too_large:
+    case Status::missing_segment:
+    case Status::no_commit_log:
     case Status::index_mismatch:
       return phrase;
     default:

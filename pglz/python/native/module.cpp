@@ -7,4 +7,5 @@ NB_MODULE(_native, module) {
   pglz::python::add_streams(module);
   pglz::python::add_values(module);
   pglz::python::add_pages(module);
+  pglz::python::add_files(module);
 }

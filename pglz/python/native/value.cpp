@@ -7,9 +7,6 @@
 namespace pglz::python {
 namespace {
 
-/// The chunks of a compressed value have this before the stream.
-constexpr std::size_t stream_word_size = toast::compressed_header_size - toast::plain_header_size;
-
 constexpr Words<toast::Doubt, 3> doubt_words{"doubt", {"unknown", "suspect", "unplaced"}};
 
 /// Gathers what a salvage gives, without the GIL. It stops the salvage only if memory is lacking.
@@ -45,33 +42,43 @@ Value::Value(Buffer&& datum, nb::handle chunks, OpenOptions given)
     : datum_(std::move(datum)), chunks_(chunks, given.chunk_size) {
   toast::Header found;
   checked_size(toast::inspect(datum_, found, given.options));
-  given.options.chunks = chunks_.fetcher(found.stored_size);
-  checked_size(chunks_.joined() ? reader_.open(datum_, chunks_.source(0), given.options)
-                                : reader_.open(datum_, given.options));
+  if (!given.chunk_size) chunks_.set.infer_chunk_size(found.stored_size);
+  given.options.chunks = chunks_.set.chunks();
+  checked_size(chunks_.joined ? reader_.open(datum_, *chunks_.joined, given.options)
+                              : reader_.open(datum_, given.options));
 }
 
 Value::Value(nb::handle chunks, std::optional<bool> compressed, OpenOptions given)
-    : chunks_(chunks, given.chunk_size.value_or(toast::default_chunk_size)) {
-  if (chunks_.stored_size() == 0) fail({Status::missing_chunk});
-  given.options.chunks = chunks_.fetcher(chunks_.stored_size());
-  const Source stored = chunks_.source(0);
-  checked_size(chunks_.explain((compressed ? *compressed : is_compressed(given.options))
-                                   ? reader_.open_stored(stored, given.options)
-                                   : reader_.open_plain(stored, given.options)));
+    : chunks_(chunks, given.chunk_size) {
+  chunks_.cut_joined();
+  if (!compressed) {
+    checked_size(chunks_.set.open_without_pointer(reader_, given.options, judgement_.emplace()));
+    return;
+  }
+  const std::size_t size = chunks_.set.stored_size();
+  if (size == 0) fail({Status::missing_chunk});
+  given.options.chunks = chunks_.set.chunks();
+  checked_size(*compressed ? reader_.open_stored(size, given.options)
+                           : reader_.open_plain(size, given.options));
 }
 
-bool Value::is_compressed(const toast::Options& options) {
-  const Result opened = reader_.open_stored(chunks_.source(0), options);
-  if (opened.status == Status::source_failed) fail(chunks_.explain(opened));
-  if (opened.status != Status::bad_header && opened.status != Status::truncated_value &&
-      (opened.status != Status::unsupported || header().method == toast::Method::lz4)) {
-    return true;
+void Value::require_both_ends() {
+  if (!judgement_) return;
+  const bool ends_full = header().raw_size % chunks_.set.chunk_size() == 0;
+  if (judgement_->guess == recover::Guess::unknown ||
+      (judgement_->guess == recover::Guess::plain && ends_full)) {
+    fail(judgement_->whole);
   }
-  // Without its last chunks a compressed value can look plain, and a plain one looks whole.
-  if (!chunks_.has_short_end()) {
-    fail({Status::missing_chunk, 0, chunks_.stored_size() / options.chunks.chunk_size});
+}
+
+void Value::prove_guess() {
+  if (!judgement_ || is_proven_) return;
+  if (judgement_->guess == recover::Guess::doubtful) fail(judgement_->whole);
+  if (judgement_->guess == recover::Guess::compressed && judgement_->whole) {
+    const Result result = run(header().raw_size, [&] { return reader_.validate(); });
+    if (result.status != Status::overshoot) checked_size(result);
   }
-  return false;
+  is_proven_ = true;
 }
 
 std::unique_lock<std::mutex> Value::take_turn() {
@@ -96,24 +103,26 @@ nb::bytes Value::read(std::int64_t offset, OptionalSize length) {
   const ByteRange range = locate(to_place(offset), from_end(0), header().raw_size,
                                  to_size(length, "length", unknown_size));
   if (range.size == header().raw_size) return read_all();
+  prove_guess();
   NewBytes output(range.size);
-  return output.finish(read_into(range.offset, output));
+  return output.finish(checked_size(
+      run(header().raw_size, [&] { return reader_.read(range.offset, output, read_options()); })));
 }
 
-std::size_t Value::read_into(std::size_t offset, MutableBytes output) {
-  return checked_size(
-      run(header().raw_size, [&] { return reader_.read(offset, output, read_options()); }));
-}
-
-std::size_t Value::stream_into(std::size_t offset, MutableBytes output) {
-  if (output.empty()) return 0;
-  ConstBytes piece;
-  checked_size(run(header().raw_size, [&] {
-    const Result result = reader_.stream(offset, piece, output.size());
-    std::copy(piece.begin(), piece.end(), output.begin());
-    return result;
+std::tuple<std::size_t, std::size_t> Value::read_as_file(std::size_t offset, MutableBytes output,
+                                                         std::size_t read_from_start) {
+  prove_guess();
+  const std::size_t size = checked_size(run(header().raw_size, [&] {
+    return reader_.read_as_file(offset, output, read_from_start, read_options());
   }));
-  return piece.size();
+  return {size, read_from_start};
+}
+
+nb::bytes Value::plain_datum() {
+  const std::unique_lock turn = take_turn();
+  ConstBytes datum;
+  checked_size(reader_.detoast(datum));
+  return nb::bytes(datum.data(), datum.size());
 }
 
 void Value::validate() {
@@ -125,8 +134,10 @@ Salvaged Value::salvage() {
   SalvageCollector unplaced;
   value.bytes.reserve(header().raw_size);
   toast::SalvageReport report;
-  const Result result = run(header().raw_size,
-                            [&] { return reader_.salvage(value.sink(), report, unplaced.sink()); });
+  const recover::Guess guess = judgement_ ? judgement_->guess : recover::Guess::plain;
+  const Result result = run(header().raw_size, [&] {
+    return recover::salvage(reader_, guess, value.sink(), report, unplaced.sink());
+  });
   if (result.status == Status::cancelled) throw std::bad_alloc();
   return {.known_size = checked_size(result),
           .data = nb::bytes(value.bytes.data(), value.bytes.size()),
@@ -137,12 +148,7 @@ Salvaged Value::salvage() {
 
 Source Value::stream() {
   if (header().method != toast::Method::pglz) throw nb::value_error("only pglz has seek indexes");
-  if (datum_.size() == 0 || header().form == toast::Form::external) {
-    return chunks_.source(stream_word_size);
-  }
-  return ConstBytes(datum_)
-      .first(std::min(datum_.size(), header().datum_size))
-      .subspan(header().header_size);
+  return reader_.data();
 }
 
 nb::bytes Value::build_index(std::int64_t spacing) {
@@ -158,6 +164,7 @@ void Value::use_index(const Buffer& saved) {
 
 std::optional<nb::bytes> Value::find_jsonb(const nb::args& path, const char* encoding) {
   if (path.empty()) return read_all();
+  prove_guess();
   const auto look = [&](auto work) { return checked_size(run(header().raw_size, work)); };
   jsonb::Node node;
   look([&] { return jsonb::root(reader_, node); });

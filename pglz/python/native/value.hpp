@@ -41,14 +41,17 @@ class Value {
   Value(Buffer&& datum, nb::handle chunks, OpenOptions given);
   /// Without a pointer.
   Value(nb::handle chunks, std::optional<bool> compressed, OpenOptions given);
+  /// Raises if the chunks' start is lost, or they look plain and their end may be.
+  void require_both_ends();
 
   [[nodiscard]] const toast::Header& header() const { return reader_.header(); }
 
   nb::bytes read_all();
   nb::bytes read(std::int64_t offset, OptionalSize length);
-  std::size_t read_into(std::size_t offset, MutableBytes output);
-  /// Like read_into(), but decodes from the start, and at the end gives read_all()'s verdict.
-  std::size_t stream_into(std::size_t offset, MutableBytes output);
+  /// Returns the size that was read, and the next `read_from_start`.
+  std::tuple<std::size_t, std::size_t> read_as_file(std::size_t offset, MutableBytes output,
+                                                    std::size_t read_from_start);
+  nb::bytes plain_datum();
   void validate();
   Salvaged salvage();
 
@@ -67,15 +70,18 @@ class Value {
   template <class Work>
   Result run(std::size_t size, Work work) {
     const std::unique_lock turn = take_turn();
-    return chunks_.explain(without_gil(size, work));
+    return without_gil(size, work);
   }
 
-  bool is_compressed(const toast::Options& options);
+  /// Before a part is read: chunks that were only guessed to be compressed must decode.
+  void prove_guess();
   Source stream();
   [[nodiscard]] ReadOptions read_options() const;
 
   Buffer datum_;
-  ChunkSet chunks_;
+  HeldChunks chunks_;
+  std::optional<recover::Judgement> judgement_;
+  bool is_proven_ = false;
   std::optional<OwnedIndex> index_;
   std::mutex turn_;
   toast::Reader reader_;

@@ -19,7 +19,7 @@ using toast::Header;
 
 constexpr Words<toast::Form, 4> forms{"form", {"short_plain", "plain", "compressed", "external"}};
 
-/// Any object. stub_patterns.txt names those that ChunkSet takes.
+/// Any object. stub_patterns.txt names those that HeldChunks takes.
 struct GivenChunks : nb::object {
   NB_OBJECT_DEFAULT(GivenChunks, nb::object, "_Chunks", is_anything)
   static bool is_anything(PyObject* /*object*/) { return true; }
@@ -126,16 +126,24 @@ It takes the arguments of detoast(), and copies neither the datum nor the chunks
           "from_chunks",
           [](const GivenChunks& chunks, std::optional<bool> compressed, std::string_view byte_order,
              OptionalSize max_size, OptionalSize chunk_size) {
-            return std::make_unique<Value>(chunks, compressed,
-                                           OpenOptions(byte_order, max_size, chunk_size));
+            auto value = std::make_unique<Value>(chunks, compressed,
+                                                 OpenOptions(byte_order, max_size, chunk_size));
+            value->require_both_ends();
+            return value;
           },
           "chunks"_a, nb::kw_only(), "compressed"_a = nb::none(), "byte_order"_a = "little",
           "max_size"_a = nb::none(), "chunk_size"_a = nb::none(),
           R"(Open the chunks of a value whose pointer is lost.
 
 Only the pointer knows whether they are compressed, and how many there are. Unless `compressed` is
-given, they count as compressed if they start like it. If they don't, and the last one is full, more
-may have followed, and this raises Error. Pass compressed=False to take them as they are.)")
+given, they are judged as `pglz export` judges them. If the first is lost, or they look plain and the
+last is full, so that more may have followed, this raises Error. Pass compressed=False to take them
+as they are.)")
+      .def_static(
+          "_salvage_chunks",
+          [](const GivenChunks& chunks, std::string_view byte_order, std::int64_t chunk_size) {
+            return Value(chunks, std::nullopt, OpenOptions(byte_order, {}, chunk_size)).salvage();
+          })
       .def_prop_ro("header", &Value::header, "The value's Header.")
       .def("read", &Value::read, "offset"_a = 0, "length"_a = nb::none(),
            R"(Return `length` bytes from `offset` on, or all that follow.
@@ -162,12 +170,10 @@ decoded as the look-up needs. `encoding` is that of the database.)")
            "Return a seek index of a pglz value, as bytes that may be stored anywhere.")
       .def("use_index", &Value::use_index, "saved"_a,
            "Check what build_index() returned, and use it for every later read of a part.")
-      .def("_read_into",
-           [](Value& self, std::size_t offset, const WritableBuffer& output) {
-             return self.read_into(offset, output);
-           })
-      .def("_stream_into", [](Value& self, std::size_t offset, const WritableBuffer& output) {
-        return self.stream_into(offset, output);
+      .def("_plain_datum", &Value::plain_datum)
+      .def("_read_as_file", [](Value& self, std::size_t offset, const WritableBuffer& output,
+                               std::size_t read_from_start) {
+        return self.read_as_file(offset, output, read_from_start);
       });
 }
 

@@ -6,16 +6,17 @@ must not change while it is being read.
 """
 
 from pglz._error import Error
+from pglz._files import TableFile, TableRow, ToastEntry, ToastFile
 from pglz._native import (
     Header, ImageHeader, Salvaged, SeekIndex, Value, build_index, compress, decompress,
     decompress_slice, detoast, inspect, jsonb_text, read_image_header, restore_page, validate,
     version as __version__,
 )
-from pglz._toast_file import ToastEntry, ToastFile
 from pglz._value_file import open
 
 __all__ = [
-    "Error", "Header", "ImageHeader", "Salvaged", "SeekIndex", "ToastEntry", "ToastFile", "Value",
-    "__version__", "build_index", "compress", "decompress", "decompress_slice", "detoast",
-    "inspect", "jsonb_text", "open", "read_image_header", "restore_page", "validate",
+    "Error", "Header", "ImageHeader", "Salvaged", "SeekIndex", "TableFile", "TableRow",
+    "ToastEntry", "ToastFile", "Value", "__version__", "build_index", "compress", "decompress",
+    "decompress_slice", "detoast", "inspect", "jsonb_text", "open", "read_image_header",
+    "restore_page", "validate",
 ]

@@ -36,11 +36,8 @@ class RawValueFile(io.RawIOBase):
         return position
 
     def readinto(self, buffer: WriteableBuffer) -> int:
-        if self._position == self._read_from_start:
-            size = self._value._stream_into(self._position, buffer)
-            self._read_from_start += size
-        else:
-            size = self._value._read_into(min(self._position, self._size), buffer)
+        size, self._read_from_start = self._value._read_as_file(
+            min(self._position, self._size), buffer, self._read_from_start)
         self._position += size
         return size
 
@@ -58,4 +55,7 @@ def open(value: Value) -> io.BufferedReader:
     Reading it from start to end raises Error for all that the server refuses, at the latest in
     place of the end of the file. After a seek, damage elsewhere may go unnoticed.
     """
+    if not isinstance(value, Value):
+        raise TypeError(f"pglz.open() takes a pglz.Value, not {type(value).__name__}: use "
+                        "pglz.Value(datum, chunks), or pglz.ToastFile(path) for a table's file")
     return io.BufferedReader(RawValueFile(value))

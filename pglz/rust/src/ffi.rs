@@ -202,11 +202,12 @@ extern "C" {
         dst: *mut u8,
         capacity: usize,
     ) -> Outcome;
-    pub fn libpglz_toast_reader_stream(
+    pub fn libpglz_toast_reader_read_as_file(
         reader: *mut Reader,
         offset: usize,
-        limit: usize,
-        piece: *mut *const u8,
+        dst: *mut u8,
+        length: usize,
+        read_from_start: *mut usize,
     ) -> Outcome;
     pub fn libpglz_toast_reader_validate(reader: *mut Reader) -> Outcome;
 }

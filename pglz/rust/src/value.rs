@@ -3,7 +3,7 @@
 use std::io::{self, Read, Seek, SeekFrom};
 use std::os::raw::c_void;
 use std::sync::Arc;
-use std::{fmt, ptr, slice};
+use std::{fmt, ptr};
 
 use crate::{ffi, inspect, Header, Options, Result, Status};
 
@@ -142,38 +142,22 @@ impl<'a> Value<'a> {
         // SAFETY: the reader is open.
         unsafe { ffi::libpglz_toast_reader_validate(self.reader) }.checked_size().map(drop)
     }
-
-    /// Goes on from `read_from_start`. At the end it gives the verdict of `read_all`.
-    fn stream(&mut self, output: &mut [u8]) -> Result<usize> {
-        let mut piece = ptr::null();
-        // SAFETY: the reader is open.
-        let size = unsafe {
-            ffi::libpglz_toast_reader_stream(
-                self.reader,
-                self.read_from_start,
-                output.len(),
-                &mut piece,
-            )
-        }
-        .checked_size()?;
-        if piece.is_null() {
-            return Ok(0);
-        }
-        // SAFETY: a piece has `size` bytes, and is valid until the reader's next call.
-        output[..size].copy_from_slice(unsafe { slice::from_raw_parts(piece, size) });
-        self.read_from_start += size;
-        Ok(size)
-    }
 }
 
 impl Read for Value<'_> {
     fn read(&mut self, output: &mut [u8]) -> io::Result<usize> {
         let offset = usize::try_from(self.position).unwrap_or(usize::MAX);
-        let size = if offset == self.read_from_start && !output.is_empty() {
-            self.stream(output)?
-        } else {
-            self.read_at(offset, output)?
-        };
+        // SAFETY: the library stays within the slice.
+        let size = unsafe {
+            ffi::libpglz_toast_reader_read_as_file(
+                self.reader,
+                offset,
+                output.as_mut_ptr(),
+                output.len(),
+                &mut self.read_from_start,
+            )
+        }
+        .checked_size()?;
         self.position += size as u64;
         Ok(size)
     }
