@@ -61,11 +61,12 @@ EXCEPTION WHEN OTHERS THEN
 END $$;
 
 -- Runs a statement in which %s is the table's TOAST table. That can be changed while it claims to
--- be an ordinary one. The old version of a changed chunk is read too, until a VACUUM.
+-- be an ordinary one, which under assertions needs a row type, though any will do. The old version
+-- of a changed chunk is read too, until a VACUUM.
 CREATE PROCEDURE change_chunks(owner regclass, statement text) LANGUAGE plpgsql
 SET allow_system_table_mods = on AS $$
 BEGIN
-  UPDATE pg_class SET relkind = 'r', reltype = 'record'::regtype WHERE oid = toast_table(owner);
+  UPDATE pg_class SET relkind = 'r', reltype = 'pg_am'::regtype WHERE oid = toast_table(owner);
   EXECUTE format(statement, toast_table(owner));
   UPDATE pg_class SET relkind = 't', reltype = 0 WHERE oid = toast_table(owner);
 END $$;

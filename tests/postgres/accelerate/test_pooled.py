@@ -1,6 +1,7 @@
 """psycopg through PgBouncer, where clients take turns on one session of the server."""
 
 import os
+import socket
 import subprocess
 from contextlib import ExitStack
 from pathlib import Path
@@ -51,7 +52,8 @@ class Pooled(AcceleratorTest):
         pooler = self.enter(subprocess.Popen([PGBOUNCER, "--quiet", configuration],
                                              user=scratch.stat().st_uid))
         self.enter(ExitStack()).callback(pooler.terminate)
-        wait_until((scratch / f".s.PGSQL.{PORT}").exists)
+        with socket.socket(socket.AF_UNIX) as probe:
+            wait_until(lambda: probe.connect_ex(f"{scratch}/.s.PGSQL.{PORT}") == 0)
         # Two clients of each pool.
         self.clients = [[self.enter(psycopg.connect(
             host=str(scratch), port=PORT, dbname=pool, prepare_threshold=None))

@@ -30,7 +30,7 @@ FROM unnest(ARRAY['sound', 'lost chunk', 'short chunk', 'wrong header', 'bad str
   'surplus chunk', 'chunk -1']) name;
 SELECT toast_table('damaged') AS chunks \gset
 SELECT min(chunk_id)::bigint AS id FROM :chunks \gset
-UPDATE pg_class SET relkind = 'r', reltype = 'record'::regtype WHERE oid = :'chunks'::regclass;
+UPDATE pg_class SET relkind = 'r', reltype = 'pg_am'::regtype WHERE oid = :'chunks'::regclass;
 SET allow_system_table_mods = on;
 DELETE FROM :chunks WHERE chunk_id = :id + 1 AND chunk_seq = 3;
 UPDATE :chunks SET chunk_data = substr(chunk_data, 2) WHERE chunk_id = :id + 2 AND chunk_seq = 2;
