@@ -3,6 +3,7 @@
 #
 # Usage: symbols.sh libraries STATIC SHARED
 #        symbols.sh kernels STATIC
+#        symbols.sh pin SHARED     rewrites exports.txt
 set -euo pipefail
 
 export LC_ALL=C
@@ -39,9 +40,8 @@ allocating_files() {
 }
 
 check_libraries() {
-  local defined exported needed
+  local defined needed
   defined=$(names --extern-only --defined-only "$1")
-  exported=$(names --dynamic --defined-only "$2")
   needed=$(names --undefined-only "$1")
 
   require "libpglz_decompress in $1" '^libpglz_decompress$' "$defined"
@@ -51,8 +51,6 @@ check_libraries() {
   forbid "Members of $1 that share a name" "$(ar t "$1" | sort | uniq --repeated)"
   forbid "Files that allocate, but not those that the test 'allocations' covers" \
     "$(diff <(printf '%s\n' compress growing_buffer skip_read stream) <(allocating_files "$1"))"
-  forbid "C functions that the shared library hides" \
-    "$(comm -23 <(grep '^libpglz_' <<<"$defined") <(echo "$exported"))"
   forbid "Uses of the C++ runtime" \
     "$(comm -23 <(grep -E '^(_Z|__cxa_|__gxx_)' <<<"$needed") <(echo "$defined"))"
 }
@@ -71,6 +69,7 @@ check_kernels() {
 
 case $1 in
   libraries) check_libraries "$2" "$3" ;;
+  pin) interface_of "$2" >"$pinned" ;;
   kernels) check_kernels "$2" ;;
   *) forbid "Unknown check" "$1" ;;
 esac

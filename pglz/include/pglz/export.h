@@ -9,4 +9,8 @@
 #define LIBPGLZ_API __attribute__((visibility("default")))
 #endif
 
+/* Marks what the command, the extension and the bindings share. They link the static library. It is
+ * not in the shared one, and may change in any release. */
+#define LIBPGLZ_INTERNAL __attribute__((visibility("hidden")))
+
 #endif

@@ -51,8 +51,9 @@ inline constexpr std::size_t max_pattern_depth = 32;
 
 /// Sets `found` to what `value @> pattern` gives, and checks only the parts that it compares. A
 /// damaged pattern is Status::invalid_argument, and one that leads too deep Status::too_large.
-Result contains(ConstBytes value, ConstBytes pattern, bool& found,
-                toast::ByteOrder order = toast::ByteOrder::little, Cancel cancel = {}) noexcept;
+LIBPGLZ_INTERNAL Result contains(ConstBytes value, ConstBytes pattern, bool& found,
+                                 toast::ByteOrder order = toast::ByteOrder::little,
+                                 Cancel cancel = {}) noexcept;
 
 // ---- Looking up. These fetch and decode only as far as they have to look. ----
 

@@ -45,9 +45,10 @@ LIBPGLZ_API libpglz_result libpglz_jsonb_print_into(const void* value, size_t si
 /* Sets `*found` to what `value @> pattern` gives, and checks only the parts that it compares. A
  * damaged pattern is LIBPGLZ_INVALID_ARGUMENT, and one that leads more than 32 levels deep is
  * LIBPGLZ_TOO_LARGE. */
-libpglz_result libpglz_jsonb_contains(const void* value, size_t size, const void* pattern,
-                                      size_t pattern_size, libpglz_toast_byte_order byte_order,
-                                      bool* found, const libpglz_cancel* cancel);
+LIBPGLZ_INTERNAL libpglz_result libpglz_jsonb_contains(const void* value, size_t size,
+                                                       const void* pattern, size_t pattern_size,
+                                                       libpglz_toast_byte_order byte_order,
+                                                       bool* found, const libpglz_cancel* cancel);
 
 /* ---- Looking up. These fetch and decode only as far as they have to look. ---- */
 

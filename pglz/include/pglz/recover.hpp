@@ -23,15 +23,15 @@ LIBPGLZ_API bool may_be_live(heap::State state) noexcept;
 
 /// Of the rows that point to one value, the liveliest speaks for it: an update that leaves the
 /// value alone copies the pointer. A deleted row, being the last version, beats a replaced one.
-LIBPGLZ_API bool is_livelier(heap::State state, heap::State other) noexcept;
+LIBPGLZ_INTERNAL bool is_livelier(heap::State state, heap::State other) noexcept;
 
 /// Finds the state of a value from those of its chunks and of the rows that point to it.
-class LIBPGLZ_API ValueState {
+class ValueState {
  public:
-  void add_chunk(heap::State state) noexcept;
+  LIBPGLZ_INTERNAL void add_chunk(heap::State state) noexcept;
   /// Returns whether this row is the liveliest so far.
-  bool add_row(heap::State state) noexcept;
-  [[nodiscard]] heap::State get() const noexcept;
+  LIBPGLZ_INTERNAL bool add_row(heap::State state) noexcept;
+  [[nodiscard]] LIBPGLZ_INTERNAL heap::State get() const noexcept;
 
  private:
   std::optional<heap::State> chunks_;
@@ -79,18 +79,18 @@ class LIBPGLZ_API Relation {
   [[nodiscard]] const heap::Format& format() const noexcept;
   /// A few rows may fit either alignment, but one full chunk tells. So give a table the format of
   /// its TOAST table.
-  void take_alignment(const heap::Format& other) noexcept;
+  LIBPGLZ_INTERNAL void take_alignment(const heap::Format& other) noexcept;
   /// In bytes, of all the segments.
   [[nodiscard]] std::uint64_t size() const noexcept;
   /// Whether a page that was read had a timeline's id in the checksum's place, as pages have that
   /// were written before PostgreSQL 9.3. Such a page counts as having no checksum.
-  [[nodiscard]] bool met_timeline_ids() const noexcept;
+  [[nodiscard]] LIBPGLZ_INTERNAL bool met_timeline_ids() const noexcept;
   /// How many items the scan has passed whose tuple the server has cleaned away.
   [[nodiscard]] std::uint64_t emptied_items() const noexcept;
   /// Whether a segment was written to since open().
   [[nodiscard]] bool has_changed() const noexcept;
   /// Whether `path` is a name of one of the segments. Any number of threads may call it.
-  [[nodiscard]] bool has_file(const char* path) const noexcept;
+  [[nodiscard]] LIBPGLZ_INTERNAL bool has_file(const char* path) const noexcept;
 
   /// Gives the next tuple of a sound page, with `size` 0 at the end. The scan goes on after these
   /// faults, of which `found.block` is the place: those of heap::check_page(), wrong_checksum, and
@@ -149,7 +149,7 @@ class LIBPGLZ_API ChunkSet {
   Result add_at(std::size_t number, std::size_t size, std::uint64_t place) noexcept;
 
   /// Takes the first chunk's size for the chunk size, if just that makes them add up.
-  void infer_chunk_size(std::size_t stored_size) noexcept;
+  LIBPGLZ_INTERNAL void infer_chunk_size(std::size_t stored_size) noexcept;
   [[nodiscard]] std::size_t chunk_size() const noexcept { return chunk_size_; }
   /// For Options::chunks, with which every read of a Reader or of toast.hpp uses the set.
   [[nodiscard]] toast::Chunks chunks() noexcept;
@@ -165,7 +165,7 @@ class LIBPGLZ_API ChunkSet {
   /// Whether any chunk is there twice, which a server refuses even if the copies are equal.
   [[nodiscard]] bool has_repeats() noexcept;
   /// The bytes of the first copy of a chunk, sound or not. Empty if it has none.
-  [[nodiscard]] ConstBytes bytes_of(std::size_t number) noexcept;
+  [[nodiscard]] LIBPGLZ_INTERNAL ConstBytes bytes_of(std::size_t number) noexcept;
 
   /// Judges whether chunks whose pointer is lost are compressed, and opens them accordingly. Unless
   /// `byte_order_is_known`, the other order counts if the whole value decodes in it.
@@ -175,9 +175,9 @@ class LIBPGLZ_API ChunkSet {
  private:
   struct Entry;
 
-  Entry* first_from(std::size_t number);
-  [[nodiscard]] const void* load(const Entry& entry) const;
-  bool deliver(std::size_t first, std::size_t count, toast::ChunkSink& sink);
+  LIBPGLZ_INTERNAL Entry* first_from(std::size_t number);
+  [[nodiscard]] LIBPGLZ_INTERNAL const void* load(const Entry& entry) const;
+  LIBPGLZ_INTERNAL bool deliver(std::size_t first, std::size_t count, toast::ChunkSink& sink);
 
   toast::Allocator allocator_;
   std::size_t chunk_size_ = toast::default_chunk_size;
@@ -198,16 +198,16 @@ LIBPGLZ_API Result salvage(toast::Reader& reader, Guess guess, const toast::Salv
 // ---- What bytes look like ----
 
 /// toast::inspect_stored() for the first chunks of a value, however many more it had.
-LIBPGLZ_API Result inspect_first_chunks(ConstBytes start, toast::ByteOrder order,
-                                        toast::Header& header) noexcept;
+LIBPGLZ_INTERNAL Result inspect_first_chunks(ConstBytes start, toast::ByteOrder order,
+                                             toast::Header& header) noexcept;
 
 /// Bytes that are no pglz stream soon have a match that reaches back before the start.
-LIBPGLZ_API bool starts_like_stream(ConstBytes start) noexcept;
+LIBPGLZ_INTERNAL bool starts_like_stream(ConstBytes start) noexcept;
 
 /// Whether these are the first chunks of a pglz value.
-LIBPGLZ_API bool starts_like_chunks(ConstBytes start, toast::ByteOrder order) noexcept;
+LIBPGLZ_INTERNAL bool starts_like_chunks(ConstBytes start, toast::ByteOrder order) noexcept;
 
 /// The tool, such as "gzip", whose files start so, or null.
-LIBPGLZ_API const char* archive_tool(ConstBytes start) noexcept;
+LIBPGLZ_INTERNAL const char* archive_tool(ConstBytes start) noexcept;
 
 }  // namespace pglz::recover
