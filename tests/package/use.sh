@@ -99,8 +99,9 @@ case $use in
       -DCMAKE_DISABLE_FIND_PACKAGE_{xsimd,doctest,CLI11,nlohmann_json}"=ON")
     "$CMAKE" -S user -B sub "${options[@]}" -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
     # Without a build type the library is optimised, and the parent's own code is left as it was.
-    grep -qE -- '-O3 .* -c \S*/pglz/capi/dropin.cpp' sub/compile_commands.json
-    [[ $(grep -E -- ' -c \S*/from_c.c' sub/compile_commands.json) != *-O3* ]]
+    grep -qE -- '-O3 .* -o \S*/pglz_dropin.dir/' sub/compile_commands.json
+    own=$(grep -E -- ' -o \S*/from_c.dir/' sub/compile_commands.json)
+    [[ $own != *-O3* ]]
     # The parent's flags win, which saves this test some time.
     "$CMAKE" sub "-DCMAKE_CXX_FLAGS=$CXXFLAGS -O0"
     "$CMAKE" --build sub --target from_c
