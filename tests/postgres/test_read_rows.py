@@ -136,6 +136,10 @@ class SoundFiles(WithCopies):
             INSERT INTO t VALUES (ARRAY[(3, NULL, 4)::pair], NULL)""")
         self.assert_all_rows(self.save())
 
+    def test_a_zone_that_only_arithmetic_gives(self):
+        self.sql("CREATE TABLE t AS SELECT timetz '1:00+0' AT TIME ZONE interval '999 hours' AS v")
+        self.assert_all_rows(self.save())
+
     def test_states(self):
         self.sql("""CREATE TABLE t (v text); INSERT INTO t VALUES ('kept'), ('secret');
                     UPDATE t SET v = 'redacted' WHERE v = 'secret';

@@ -40,12 +40,11 @@ static bool is_timestamp(const void* value, size_t size) {
   return TIMESTAMP_NOT_FINITE(moment) || IS_VALID_TIMESTAMP(moment);
 }
 
-/* With a zone or without. AT TIME ZONE can give one of up to a week, which no input can. */
+/* It may be followed by a zone, which AT TIME ZONE can make anything. */
 static bool is_time(const void* value, size_t size) {
+  (void)size;
   const TimeADT time = *(const TimeADT*)value;
-  const int64 zone = size > sizeof time ? ((const TimeTzADT*)value)->zone : 0;
-  return time >= 0 && time <= USECS_PER_DAY && zone >= -7 * SECS_PER_DAY &&
-         zone <= 7 * SECS_PER_DAY;
+  return time >= 0 && time <= USECS_PER_DAY;
 }
 
 static bool is_interval(const void* value, size_t size) {
