@@ -63,7 +63,6 @@ ChunkSet::Entry* ChunkSet::first_from(std::size_t number) {
 
 const void* ChunkSet::load(const Entry& entry) const {
   if (entry.size == 0) return "";
-  // NOLINTNEXTLINE(performance-no-int-to-ptr): add() made the place from an address.
   if (load_ == nullptr)
     return reinterpret_cast<const void*>(static_cast<std::uintptr_t>(entry.place));
   return load_(context_, entry.place, entry.size);

@@ -29,7 +29,9 @@ struct Measure {
   std::size_t history;
   std::size_t at = 0;
   std::size_t reached = 0;
-  Stretch settled{};
+  std::size_t settled_input = 0;
+  std::size_t settled_output = 0;
+  bool has_bad_offset = false;
 
   bool take_byte(unsigned& byte) {
     if (at == input.size()) return false;
@@ -50,8 +52,8 @@ struct Measure {
 
   bool take_offset(std::size_t& offset) {
     offset = format::load<std::uint16_t>(&input[at]);
-    if (offset == 0 || offset > history + reached) {
-      settled.result = {Status::damaged_lz4, 0, at};
+    if (offset - 1 >= history + reached) {  // 0 wraps around.
+      has_bad_offset = true;
       return false;
     }
     at += offset_size;
@@ -63,8 +65,8 @@ struct Measure {
       reached = output_size;
       return false;
     }
-    settled.settled_output = reached += length;
-    settled.settled_input = at;
+    settled_output = reached += length;
+    settled_input = at;
     return true;
   }
 };
@@ -72,8 +74,10 @@ struct Measure {
 Stretch walk(ConstBytes input, std::size_t output_size, std::size_t history) {
   Measure measure{input, output_size, history};
   walk_sequences(measure);
-  measure.settled.result.size = measure.reached;
-  return measure.settled;
+  const Result result = measure.has_bad_offset
+                            ? Result{Status::damaged_lz4, measure.reached, measure.at}
+                            : Result{Status::ok, measure.reached};
+  return {result, measure.settled_input, measure.settled_output};
 }
 
 /// Returns the number of bytes produced, or one less than minus the position of damage.

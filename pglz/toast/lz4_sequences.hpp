@@ -17,19 +17,18 @@ void walk_sequences(Walker& walker) {
   constexpr unsigned goes_on = 15;
   constexpr std::size_t min_match = 4;
   const auto extend = [&](std::uint64_t& length) {
-    for (unsigned more = length == goes_on ? UINT8_MAX : 0; more == UINT8_MAX; length += more) {
+    if (length != goes_on) return true;
+    for (unsigned more = UINT8_MAX; more == UINT8_MAX; length += more) {
       if (!walker.take_byte(more)) return false;
     }
     return true;
   };
   for (unsigned token = 0; walker.take_byte(token);) {
     std::uint64_t literals = token >> 4U;
-    std::uint64_t match = token & goes_on;
     std::size_t offset = 0;
-    if (!extend(literals) || !walker.take_literals(literals) || !walker.take_offset(offset) ||
-        !extend(match) || !walker.take_match(offset, min_match + match)) {
-      return;
-    }
+    if (!extend(literals) || !walker.take_literals(literals) || !walker.take_offset(offset)) return;
+    std::uint64_t match = token & goes_on;
+    if (!extend(match) || !walker.take_match(offset, min_match + match)) return;
   }
 }
 

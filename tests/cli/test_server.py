@@ -12,7 +12,7 @@ METHODS = ("pglz", "lz4") if WITH_LZ4 else ("pglz",)
 AWKWARD = b"\"quoted\", 'too'; a|b \\x41 \\\\101 \\N\t\r\n"
 # Short, plain, compressed inline, and then out of line with and without compression.
 INLINE = [b"tiny", prose(500), prose(2500), bytes(100_000)]
-EXTERNAL = [prose(20_000), prose(60_000), noise(5000), noise(3992, 2),
+EXTERNAL = [prose(20_000), prose(60_000), noise(5000), noise(3993, 2),
             AWKWARD + noise(4000, 3) + AWKWARD]
 WRAPPED = "-P format=wrapped -P columns=70"
 UNICODE = "-P linestyle=unicode"
