@@ -17,7 +17,7 @@ from typing import NamedTuple
 from collations import create_collations
 from documents import GROUPS, LETTERS, Values, create_damaged, create_tables, stored_forms
 from expressions import UNTYPED_CALLS, Expressions, Function, find_functions, read_allowlist
-from footprint import OBSERVING, Footprint, footprint
+from footprint import OBSERVING, Footprint, footprint, stop_background_writes
 from sessions import (ACCELERATED, HELPERS, KB, STOCK, TRUST, complaints_in_log, has_jit, is_stock,
                       methods, version)
 from statements import CLIENT_ENCODINGS, PARALLEL_PLANS, Case, Statements, Step
@@ -204,6 +204,7 @@ def main() -> None:
     postgres = Connection("postgres")
     if postgres.value("SHOW data_checksums") == "on":
         sys.exit("With checksums a read may pass over damage; use --checksums off")
+    stop_background_writes(postgres)
     postgres.rows("CREATE ROLE reader")
     totals: Counter[str] = Counter()
     for encoding in arguments.encoding or ["UTF8", "LATIN1", "EUC_JP"]:

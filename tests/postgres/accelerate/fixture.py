@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from contextlib import ExitStack
 
-from footprint import OBSERVING
+from footprint import OBSERVING, stop_background_writes
 from sessions import (ACCELERATED, HELPERS, STOCK, accepts_sessions, complaints_in_log, is_stock,
                       methods, version, wait_until)
 from wire import Connection, Message, difference, errors
@@ -53,6 +53,7 @@ class AcceleratorTest(unittest.TestCase):
         cls.methods = methods(postgres)
         cls.version = version(postgres)
         if not postgres.rows("SELECT FROM pg_database WHERE datname = 'fixture'"):
+            stop_background_writes(postgres)
             postgres.rows("CREATE DATABASE fixture")
             template = Connection("fixture")
             # The accelerator must do without the extension, which the helpers create.

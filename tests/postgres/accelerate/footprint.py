@@ -39,6 +39,14 @@ class Footprint(NamedTuple):
         return found
 
 
+def stop_background_writes(connection: Connection) -> None:
+    """A process pins a page while it writes it, and that would be taken for the session's pin."""
+    for setting in ["autovacuum = off", "bgwriter_lru_maxpages = 0", "checkpoint_timeout = '1d'",
+                    "max_wal_size = '8GB'"]:
+        connection.rows(f"ALTER SYSTEM SET {setting}")
+    connection.rows("SELECT pg_reload_conf()")
+
+
 def held_by(observer: Connection, session: Connection) -> set[str]:
     return {str(row[0]) for row in observer.rows(f"SELECT held_by({session.pid})")}
 
