@@ -29,7 +29,8 @@ LOOK_UPS = ["d -> 'a'", "d ->> 'a'", "d ->> 'n'", "d -> 'list' -> 1 ->> 'a'", "d
             "d #> '{list,0,n}'", "d #>> '{a,list}'", "d['a']['n']", "d -> 0", "d #>> '{}'",
             "d ->> 'text'", "d -> 'list' -> 35", "d ->> 'list'", "d::text", "to_json(d)",
             "d ?| '{n,text}'", "d ?& '{a,n}'", """d @> '{"a": {"n": 1.5}, "list": [{"a": "x"}]}'""",
-            "d @? '$.a.list[*].a'", "d @@ '$.n > 1'", "jsonb_path_query_first(d, '$.a.list[1]')", "d -> 'list' ? 'x'"]
+            "d @? '$.a.list[*].a'", "d @@ '$.n > 1'", "jsonb_path_query_first(d, '$.a.list[1]')",
+            "d -> 'list' ? 'x'"]
 PRINTS = ["SELECT d FROM {}", "SELECT json_agg(x) FROM {}", "COPY (SELECT d FROM {}) TO STDOUT"]
 
 
