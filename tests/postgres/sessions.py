@@ -51,7 +51,7 @@ def row_offset(path: Path, item: int, block: int = 0) -> int:
 
 
 def make_index_loop(path: Path, how: str) -> None:
-    """The index has two levels. After its first split, the root is page 3 and has leaves 1 and 2."""
+    """After an index's first split, its root is page 3, above the leaves 1 and 2."""
     source, target = {"root over leaf": (3, 1), "leaf over next": (1, 2)}[how]
     data = bytearray(path.read_bytes())
     data[target * PAGE:(target + 1) * PAGE] = data[source * PAGE:(source + 1) * PAGE]

@@ -176,8 +176,8 @@ class Values(InDatabase):
 
     def test_too_large_to_dump(self) -> None:
         """A group of eight matches repeats the byte before it 2,184 times."""
-        repeated = """CREATE FUNCTION repeated(byte bytea, size integer) RETURNS bytea RETURN inline(
-            word(8 + size / 2184 * 2184) || '\\x00'::bytea ||
+        repeated = """CREATE FUNCTION repeated(byte bytea, size integer) RETURNS bytea
+            RETURN inline(word(8 + size / 2184 * 2184) || '\\x00'::bytea ||
             decode(repeat(encode(byte, 'hex'), 8) ||
                    repeat('ff' || repeat('0f01ff', 8), size / 2184), 'hex'));"""
         self.assertEqual(self.sql(repeated + r"""CREATE TABLE t (a bytea, b bytea, v text);
@@ -189,7 +189,8 @@ class Values(InDatabase):
                           "(0,4)|v|not restorable"])
 
     def test_cures_for_catalogs(self) -> None:
-        view = f"CREATE OR REPLACE VIEW shown AS SELECT text '{self.sql('SELECT words(30000)')[0]}';"
+        text, = self.sql("SELECT words(30000)")
+        view = f"CREATE OR REPLACE VIEW shown AS SELECT text '{text}';"
         self.sql(view + """CREATE TABLE t AS SELECT encode(noise(400), 'hex') || i AS v
                            FROM generate_series(1, 300) i;
                            UPDATE t SET v = (SELECT string_agg(md5(v || i), '')

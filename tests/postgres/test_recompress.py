@@ -45,7 +45,7 @@ class Recompress(InDatabase):
                   "char(40500)": "w", "json": "to_json(w)", "jsonb": "to_jsonb(w)",
                   "xml": "xmlelement(name a, w)", "text[]": "string_to_array(w, ' ')",
                   "varchar(20)[]": "string_to_array(w, ' ')", "short": "w", "short[]": "ARRAY[w]",
-                  "integer[]": "(SELECT array_agg(hashint4(i) & 63) FROM generate_series(1, 30000) i)",
+                  "integer[]": "ARRAY(SELECT hashint4(i) & 63 FROM generate_series(1, 30000) i)",
                   "pair": "ROW(1, w)::pair", "varbit": "('x' || encode(w::bytea, 'hex'))::varbit"}
         if self.sql("SELECT outcome('SELECT xmlelement(name a)')") != ["no error"]:
             del values["xml"]
@@ -152,7 +152,7 @@ class Recompress(InDatabase):
             ALTER TABLE t ADD CHECK (pause(id) OR v = '')""")
         holder, caller = self.pause(CALL)
         creator = Session(self.database, """CREATE TRIGGER late BEFORE UPDATE ON t FOR EACH ROW
-                                            EXECUTE FUNCTION suppress_redundant_updates_trigger();""")
+            EXECUTE FUNCTION suppress_redundant_updates_trigger();""")
         wait_until("SELECT count(*) = 1 FROM pg_locks WHERE locktype = 'relation' AND NOT granted",
                    self.database)
         holder.finish()
@@ -162,7 +162,8 @@ class Recompress(InDatabase):
 
     def test_caller_keeps_its_isolation_level(self) -> None:
         output = self.sql(f"""{FEW} SET default_transaction_isolation = serializable;
-            DO $$ BEGIN {CALL} RAISE NOTICE '%', current_setting('transaction_isolation'); END $$""")
+            DO $$ BEGIN {CALL}
+            RAISE NOTICE '%', current_setting('transaction_isolation'); END $$""")
         self.assertEqual(output[-1], "NOTICE:  serializable")
 
     def test_commits_reports_and_resumes(self) -> None:
@@ -251,7 +252,8 @@ class Advise(InDatabase):
                     ALTER TABLE t ALTER keyed SET STORAGE EXTERNAL;
                     INSERT INTO t SELECT id, repeat(w, 3), dense, noise(3000), NULL, 'abc'
                     FROM generate_series(1, 60) id, words(300) w,
-                      translate(encode(noise(20000), 'hex'), '456789abcdef', '012301230123') dense""")
+                      translate(encode(noise(20000), 'hex'), '456789abcdef',
+                                '012301230123') dense""")
         query = "SELECT column_name, advice, left(reason, 8) FROM pglz_advise('t')"
         self.assertEqual(self.sql(query),
                          ["short|nothing|a rewrit", "keyed|best|it saves",

@@ -128,7 +128,7 @@ class Values(Repair):
         self.sql("""CREATE TABLE t (id integer PRIMARY KEY, v text NOT NULL CHECK (v <> ''))
                     PARTITION BY HASH (id);
                     CREATE TABLE part PARTITION OF t FOR VALUES WITH (MODULUS 1, REMAINDER 0);"""
-                 + FILL + """CREATE TABLE other (lost integer REFERENCES t, fine integer REFERENCES t);
+                 + FILL + """CREATE TABLE other (lost int REFERENCES t, fine int REFERENCES t);
                              INSERT INTO other VALUES (1, 2)""")
         self.lose("part", self.value_ids("part")[0])
         output = self.repair("CALL pglz_repair('part')")
@@ -146,8 +146,8 @@ class Values(Repair):
               (2, 2147483000::date, as_mood(7), '\\x0080ffff'::bytea::numeric,
                noise(9000)::tsvector, (1, '\\xff'::bytea::text))""")
         self.assertIn("replaced 5 damaged values", self.repair())
-        self.assertEqual(psql("TABLE t; SELECT length(bytes) FROM t_salvaged WHERE column_name = 'd'",
-                              self.restore()).splitlines(),
+        query = "TABLE t; SELECT length(bytes) FROM t_salvaged WHERE column_name = 'd'"
+        self.assertEqual(psql(query, self.restore()).splitlines(),
                          ["1|2020-01-01|calm|1.5|'a' 'b'|(1,x)", "2|||||", "4"])
 
     def test_intact_values_come_back(self) -> None:
