@@ -65,8 +65,12 @@ static bool append_string(StringInfo out, Bytes text) {
 static bool append_fields(StringInfo out, JsonWriter* writer, HeapTuple row, TupleDesc columns) {
   if (writer->column_count < columns->natts) {
     writer->columns = MemoryContextAllocZero(writer->memory, columns->natts * sizeof(JsonWriter));
+    writer->values = MemoryContextAlloc(writer->memory, columns->natts * sizeof(Datum));
+    writer->nulls = MemoryContextAlloc(writer->memory, columns->natts * sizeof(bool));
     writer->column_count = columns->natts;
   }
+  /* Newer servers check here that the row's type hasn't been altered since it was formed. */
+  heap_deform_tuple(row, columns, writer->values, writer->nulls);
   bool is_first = true;
   for (int i = 0; i < columns->natts; ++i) {
     const FormData_pg_attribute* column = TupleDescAttr(columns, i);
@@ -77,11 +81,10 @@ static bool append_fields(StringInfo out, JsonWriter* writer, HeapTuple row, Tup
       return false;
     }
     is_first = false;
-    bool is_null = false;
-    const Datum field = heap_getattr(row, i + 1, columns, &is_null);
     JsonWriter* own = &writer->columns[i];
     json_writer_prepare(own, column->atttypid, writer->user, writer->memory);
-    if (!(is_null ? append_bytes(out, "null", strlen("null")) : append_json(out, own, field))) {
+    if (!(writer->nulls[i] ? append_bytes(out, "null", strlen("null"))
+                           : append_json(out, own, writer->values[i]))) {
       return false;
     }
   }

@@ -15,7 +15,10 @@ typedef struct JsonWriter {
   MemoryContext memory;
   /* The server's to_json for this type, once it was needed. */
   FmgrInfo to_json;
+  /* These are for a row. */
   struct JsonWriter* columns;
+  Datum* values;
+  bool* nulls;
   int column_count;
 } JsonWriter;
 
