@@ -150,7 +150,7 @@ TEST_CASE("toast: external values") {
 TEST_CASE_FIXTURE(Value, "toast: writing") {
   const std::string& value = text;
   const std::uint64_t id = 16390;
-#include "examples/toast-3.inc"
+#include "examples/toast-4.inc"
   REQUIRE(result);
   CHECK_EQ(header.value_id, id);
   std::string copy(text.size(), '\0');
@@ -164,7 +164,7 @@ TEST_CASE("reader: streaming") {
   const Buffer& datum = sample.datum;
   const Buffer joined_chunks = sample.joined_chunks();
   std::ostringstream out;
-#include "examples/reader-1.inc"
+#include "examples/toast-3.inc"
   CHECK(result);
   CHECK(same_bytes(out.str(), sample.plain));
 }
@@ -174,7 +174,7 @@ TEST_CASE("jsonb: looking up") {
       pglz::test::read_file(pglz::test::corpus_path("samples/nested_jsonb.plain")));
   pglz::toast::Reader reader;
   REQUIRE(reader.open(sample.datum, sample.options()));
-#include "examples/jsonb-1.inc"
+#include "examples/toast-5.inc"
   CHECK(result);
   CHECK(text == "item 69");
 }
@@ -184,7 +184,7 @@ TEST_CASE("recovery: salvaging") {
   sample.chunks.pop_back();
   pglz::toast::Reader reader;
   REQUIRE(reader.open(sample.datum, sample.options()));
-#include "examples/recovery-1.inc"
+#include "examples/toast-6.inc"
   CHECK_EQ(result.size, 2 * 1996);
   std::fill(sample.plain.begin() + 2 * 1996, sample.plain.end(), 0);
   CHECK(same_bytes(value, sample.plain));
@@ -199,7 +199,7 @@ TEST_CASE("recovery: reading a table's file") {
     numbers.push_back(chunk.number);
   };
   [&] {
-#include "examples/recovery-2.inc"
+#include "examples/toast-7.inc"
   }();
   CHECK(numbers == std::vector<std::size_t>{0, 1});
 }

@@ -54,7 +54,7 @@ class Command(unittest.TestCase):
         psql(f"""CREATE TABLE documents AS
                    SELECT n AS id, n || '{TEXT}' AS body FROM generate_series(7, 8) n;
                  DELETE FROM documents WHERE id = 7""")
-        copying, _connecting, exporting = examples("runbook-files.md", "sh")
+        copying, _connecting, exporting = examples("recovery.md", "sh")
         self.shell(copying + exporting)
         self.assertEqual({file.read_text() for file in (self.folder / "values").iterdir()},
                          {f"7{TEXT}", f"8{TEXT}"})

@@ -260,10 +260,10 @@ class Runbook(WithCopies):
         everything = "SELECT id, md5(d::text) FROM documents d ORDER BY 1"
         before = self.sql(everything)
         remover = self.sql("DELETE FROM documents WHERE id < 20 RETURNING txid_current()")[0]
-        page = (Path(__file__).resolve().parents[2] / "docs/runbook-files.md").read_text("utf-8")
+        page = (Path(__file__).resolve().parents[2] / "docs/recovery.md").read_text("utf-8")
         copying, connecting, _ = re.findall("^```sh\n(.*?)^```", page, re.MULTILINE | re.DOTALL)
         hand_over = f"chown -R {Path(os.environ['PGDATA']).stat().st_uid} .\n"
-        steps = "".join(sql_examples("runbook-files.md")).replace("1234", remover)
+        steps = "".join(sql_examples("recovery.md")[3:]).replace("1234", remover)
         done = subprocess.run(["bash", "-ec", copying + hand_over + connecting], cwd=self.folder,
                               input="\\set ON_ERROR_STOP\n" + steps, capture_output=True, text=True,
                               env={**os.environ, "PGDATABASE": self.database}, check=False)

@@ -46,7 +46,7 @@ class DumpFails(Runbook):
         self.copy()
         self.overwrite("'documents'", (last_row & 0x7fff) + 28, struct.pack("=I", 1 << 30))
 
-        steps = "".join(sql_examples("runbook-dump.md"))
+        steps = "".join(sql_examples("recovery.md")[:3])
         output = self.sql(f"{QUIET} SET ignore_checksum_failure = on; {steps}")
         self.assertEqual({line.split("|")[3] for line in output if line.startswith("documents|")},
                          {"damaged index", "damaged row", "damaged value", "missing chunks",

@@ -1,4 +1,4 @@
-// Reads the pages of a table's file, with no server and no catalog. See docs/recovery.md.
+// Reads the pages of a table's file, with no server and no catalog. See docs/toast.md.
 //
 // A table's file is a row of equal pages. A page holds numbered items, most of which are tuples; a
 // tuple is one version of a row. All bytes are untrusted. Nothing here allocates, and every view

@@ -1,4 +1,4 @@
-// Values of type jsonb, in the form in which PostgreSQL stores them. See docs/jsonb.md.
+// Values of type jsonb, in the form in which PostgreSQL stores them. See docs/toast.md.
 //
 // All input is untrusted. The position of Status::damaged_jsonb counts from the start of the value.
 #pragma once

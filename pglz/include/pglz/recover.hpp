@@ -1,4 +1,4 @@
-// Gets rows and values back from a table's files and from loose chunks. See docs/recovery.md.
+// Gets rows and values back from a table's files and from loose chunks. See docs/toast.md.
 //
 // The command, the extension and the Python package all stand on these rules, so they agree. All
 // bytes are untrusted. One thread at a time may use an object, except where it says otherwise.

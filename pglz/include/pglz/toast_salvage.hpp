@@ -1,4 +1,4 @@
-// What Reader::salvage() gives of a value that has lost chunks. See docs/recovery.md.
+// What Reader::salvage() gives of a value that has lost chunks. See docs/toast.md.
 #pragma once
 
 #include <cstddef>
