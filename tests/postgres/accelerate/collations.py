@@ -13,7 +13,6 @@ OPTIONAL = {
     "icu_root": "provider = icu, locale = 'und'",
     "icu_turkish": "provider = icu, locale = 'tr'",
     "icu_lithuanian": "provider = icu, locale = 'lt'",
-    "icu_any_case": "provider = icu, locale = 'und-u-ks-level1', deterministic = false",
     "builtin_simple": "provider = builtin, locale = 'C.UTF-8'",
     "builtin_full": "provider = builtin, locale = 'PG_UNICODE_FAST'"}
 

@@ -52,8 +52,8 @@ class Damage(AcceleratorTest):
             for number, damage in enumerate(CHUNK_DAMAGE):
                 table = f"{source}{number}"
                 self.stock.rows(f"""CREATE TABLE {table} (LIKE {source} INCLUDING ALL);
-                                    INSERT INTO {table} TABLE {source} LIMIT 1;
-                                    CALL change_chunks('{table}', '{damage}')""")
+                                    INSERT INTO {table} TABLE {source} LIMIT 1""")
+                self.stock.rows(f"CALL change_chunks('{table}', '{damage}')")
                 self.stock.rows(f"VACUUM {table}")
                 with self.subTest(damage):
                     self.assertTrue(any(self.read_wholly(table, [*WHOLE_READS, "d", "d @> '1'"])))
@@ -88,8 +88,10 @@ class Damage(AcceleratorTest):
         self.stock.rows(f"""CREATE TABLE {table} (LIKE {source} INCLUDING ALL);
             INSERT INTO {table} SELECT n, n || w, (n || w)::bytea,
               jsonb_set(d, '{{in,big}}', to_jsonb(n || w))
-            FROM (SELECT left(t, 40000) AS w, d FROM {source} LIMIT 1) s, generate_series(1, 40) n;
-            CALL change_chunks('{table}', '{damage}')""")
+            FROM (SELECT left(t, 40000) AS w, d FROM {source} LIMIT 1) s, generate_series(1, 40) n
+            """)
+        # Under assertions, this can't share a transaction with the table's creation.
+        self.stock.rows(f"CALL change_chunks('{table}', '{damage}')")
         self.stock.rows(f"VACUUM {table}")
 
     def test_partial_reads_fail_where_the_server_does(self) -> None:

@@ -37,7 +37,6 @@ class Search(AcceleratorTest):
             t = f"t COLLATE {collation}"
             with self.subTest(collation):
                 for pattern in [*(f"%{part}%" for part in parts), *PATTERNS]:
-                    # Nondeterministic collations refuse each of them from another version on.
                     for operator in "LIKE", "ILIKE":
                         reply = self.same(f"SELECT array_agg({t} {operator} {literal(pattern)}) "
                                           "FROM texts")
@@ -51,6 +50,17 @@ class Search(AcceleratorTest):
         self.same(TRUST)
         self.store(WORDS)
         self.search(create_collations(self.stock), PARTS + FOREIGN_PARTS)
+
+    def test_a_nondeterministic_collation(self) -> None:
+        """From version 18 the server takes it, but needs minutes unless a match comes early."""
+        if errors(self.stock.exchange("CREATE COLLATION any_case (provider = icu, "
+                                      "locale = 'und-u-ks-level1', deterministic = false)")):
+            self.skipTest("the server has no ICU")
+        store_in_every_form(self.stock, "early", {"t": "text"}, (
+            literal(word + FILLER) for word in ["kiss", "KISS", "kíss", f"{KELVIN}iss"]))
+        for read in ["{} LIKE '%kiss%'", "{} LIKE 'kiss%'", "{} ILIKE '%kiss%'",
+                     "strpos({}, 'kiss')"]:
+            self.same(f"SELECT {read.format('t COLLATE any_case')} FROM early")
 
     def test_turkish_by_default_in_a_single_byte_encoding(self) -> None:
         locale = turkish_locale("LATIN5")
