@@ -1,5 +1,5 @@
-// The command line, and the exit status. scripts/describe-command makes the man page and the
-// manual's list of flags from the help texts here.
+// The command line, and the exit status. scripts/describe-command makes the man page's list of
+// flags from the help texts here.
 #include <fcntl.h>
 #include <unistd.h>
 

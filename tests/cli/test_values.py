@@ -296,5 +296,5 @@ class Usage(CommandTest):
     def test_version(self) -> None:
         self.assertRegex(self.output("--version"), rb"^pglz \d+\.\d+\.\d+\n$")
 
-    def test_the_manual_has_the_flags_of_the_help(self) -> None:
+    def test_the_man_page_has_the_flags_of_the_help(self) -> None:
         subprocess.run([ROOT / "scripts/describe-command", "--check", COMMAND], check=True)
