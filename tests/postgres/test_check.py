@@ -174,6 +174,15 @@ class Values(InDatabase):
               word(1) || word(3) || word(0) || word(0) || word(0) || word(7) || word(8)) AS a;
             TABLE t;""" + FAULTS), ["{7,8}"])
 
+    def test_odd_values_that_dump(self) -> None:
+        """Bits beyond a string's end, and a range of rows whose type has since gained a field."""
+        self.assertEqual(self.sql(r"""
+            CREATE FUNCTION as_bits(bytea) RETURNS varbit LANGUAGE internal AS 'byteasend';
+            CREATE TYPE pair AS (a int, b int);
+            CREATE TYPE pairs AS RANGE (subtype = pair);
+            CREATE TABLE t AS SELECT as_bits(word(3) || '\xff'::bytea), pairs((1, 2), (3, 4));
+            ALTER TYPE pair ADD ATTRIBUTE c int;""" + FAULTS), [])
+
     def test_too_large_to_dump(self) -> None:
         """A group of eight matches repeats the byte before it 2,184 times."""
         repeated = """CREATE FUNCTION repeated(byte bytea, size integer) RETURNS bytea

@@ -24,7 +24,8 @@ const char* fixed_field_bytes(Datum datum, const Column* column, Datum* room) {
 static const char* shape_fault(Datum plain, const Column* column, StoredValue* scratch) {
   Datum room = 0;
   const void* bytes = fixed_field_bytes(plain, column, &room);
-  return check_shape(column->shape, &bytes, scratch);
+  const char* fault = check_shape(column->shape, &bytes, scratch);
+  return fault != altered_bound ? fault : NULL;
 }
 
 bool is_plainly_sound_field(Datum datum, const Column* column, StoredValue* scratch) {

@@ -65,7 +65,8 @@ static bool is_bit_string(const void* value, size_t size) {
   if (size < offsetof(VarBit, bit_dat) || bits->bit_len < 0) return false;
   const size_t count = size - offsetof(VarBit, bit_dat);
   const uint64 unused = (uint64)count * BITS_PER_BYTE - (uint64)bits->bit_len;
-  return unused == 0 || (unused < BITS_PER_BYTE && bits->bit_dat[count - 1] % (1U << unused) == 0);
+  /* Old servers left some of those set, and such a value dumps as well as any. */
+  return unused < BITS_PER_BYTE;
 }
 
 static bool is_address(const void* value, size_t size) {

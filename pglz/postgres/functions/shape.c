@@ -37,6 +37,8 @@ struct Shape {
   RowShape row;
 };
 
+const char altered_bound[] = "a bound of the range is a row whose type has been altered since";
+
 static const char* impossible(const Shape* shape) {
   return psprintf("these bytes are no value of type %s", format_type_be(shape->type->type_id));
 }
@@ -145,7 +147,7 @@ static const char* check_bound(Visit* visit, size_t* at, size_t end) {
   const char* damage = check_shape(bound, &checked, visit->value);
   if (damage != NULL || checked == bytes) return damage;
   if (VARSIZE_ANY_EXHDR(checked) != VARSIZE_ANY_EXHDR(bytes)) {
-    return "a bound of the range is a row whose type has been altered since";
+    return altered_bound;
   }
   memcpy(VARDATA_ANY(bytes), VARDATA(checked), VARSIZE_ANY_EXHDR(bytes));
   visit->replacement = visit->bytes;

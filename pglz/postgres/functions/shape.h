@@ -46,4 +46,7 @@ HeapTupleHeader form_row(const RowShape* row, const Fields* fields);
  * is for decoding. */
 const char* check_shape(const Shape* shape, const void** stored, StoredValue* value);
 
+/* What that returns for a value that is sound where it is, but that it can't form anew. */
+extern const char altered_bound[];
+
 #endif
