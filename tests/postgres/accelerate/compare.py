@@ -129,8 +129,8 @@ class Comparison:
             if not self.exercise(expressions, function, rows):
                 self.fail(f"no call of {function} succeeded and showed in pglz.stats")
         for name, call in UNTYPED_CALLS.items():
-            if not self.check(Case("function", [Step(f"SELECT {call} FROM docs x WHERE g = 0")]),
-                              name):
+            query = f"SELECT {call} FROM docs x WHERE id IN ({', '.join(rows)})"
+            if not self.check(Case("function", [Step(query)]), name):
                 self.fail(f"{call} didn't show in pglz.stats")
         called = {*UNTYPED_CALLS, *(function.source for function in functions)}
         missing = read_allowlist().keys() - called
