@@ -39,9 +39,12 @@ class VectorEscape {
   using Narrow = typename V::Bytes;
   static constexpr std::size_t width = V::width;
   static_assert(2 * width <= padding);
+  /// A plain loop is done with less than this before a padded copy of it could be loaded.
+  static constexpr std::size_t min_size = 24;
 
  public:
   static std::uint8_t* json(ConstBytes text, std::uint8_t* out) {
+    if (text.size() < min_size) return plain_routines.escape_json(text, out);
     const Letters letters(json_letters);
     const auto put = [&](Vector bytes, ConstBytes source, std::uint8_t * to)
         __attribute__((always_inline)) {
@@ -57,6 +60,7 @@ class VectorEscape {
   }
 
   static std::uint8_t* copy(ConstBytes text, std::uint8_t* out, std::uint8_t delimiter) {
+    if (text.size() < min_size) return plain_routines.escape_copy(text, out, delimiter);
     const Letters letters(copy_letters);
     const auto needs_escape = [&](Vector bytes) {
       return letters.has_one(bytes) | V::is(bytes, '\\') | V::is(bytes, delimiter);
@@ -70,6 +74,7 @@ class VectorEscape {
 
   static std::uint8_t* csv(ConstBytes text, std::uint8_t* out, std::uint8_t quote,
                            std::uint8_t mark) {
+    if (text.size() < min_size) return plain_routines.escape_csv(text, out, quote, mark);
     const auto needs_escape = [=](Vector bytes) {
       return V::is(bytes, quote) | V::is(bytes, mark);
     };

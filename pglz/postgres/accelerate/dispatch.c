@@ -74,6 +74,7 @@ static Route route_of(ReadKind kind, const FmgrInfo* function) {
     case JSONB_CONTAINED:
       return (Route){read_containment, IF_TOASTED, FIRST | SECOND};
     case JSONB_JSONPATH:
+    case JSONB_JSONPATH_EXISTS:
     case JSONB_JSONPATH_ONCE:
       return (Route){read_jsonpath, IF_TOASTED, FIRST};
     case JSONB_KEY_TEXT:

@@ -104,7 +104,6 @@ static bool send_row(CopyRows* rows, const TupleTableSlot* row) {
   static const char binary_header[19] = "PGCOPY\n\377\r\n";
   StringInfo message = wire_begin_message(COPY_DATA);
   if (message == NULL) return false;
-  const int start = message->len;
   if (rows->is_binary && rows->is_first_row) {
     append_bytes(message, binary_header, sizeof binary_header);
   }
@@ -113,7 +112,7 @@ static bool send_row(CopyRows* rows, const TupleTableSlot* row) {
     wire_discard_message();
     return false;
   }
-  rows->uncounted_size += message->len - start;
+  rows->uncounted_size += (int64)wire_message_size();
   wire_end_message();
   wire_set_filter(drop_row_of_nulls);
   drops_next_row = true;

@@ -7,6 +7,7 @@
 #include <utils/fmgroids.h>
 #include <utils/lsyscache.h>
 
+#include "output/wire.h"
 #include "pglz/libpglz_text.h"
 
 bool has_value_worth_writing(TupleTableSlot* row) {
@@ -116,17 +117,23 @@ static bool append_counted_field(StringInfo out, RowWriter* writer, Field* field
   }
   const int start = out->len;
   Rendering rendering;
+  size_t attached_size = 0;
   bool fits = render(writer, field, value, out, &rendering);
   if (fits) {
     const Bytes bytes = rendering.is_text ? in_encoding(rendering.bytes, pg_get_client_encoding())
                                           : rendering.bytes;
-    if (!rendering.is_in_place || bytes.data != rendering.bytes.data) {
+    const bool is_rendered = bytes.data == rendering.bytes.data;
+    /* Only a value that lies plain in the row outlasts this function. */
+    if (field->is_varlena && !is_toasted(value) && bytes.data == bytes_of(value).data &&
+        wire_attach(bytes.data, bytes.size)) {
+      attached_size = bytes.size;
+    } else if (!rendering.is_in_place || !is_rendered) {
       out->len = start;
       fits = append_bytes(out, bytes.data, bytes.size);
     }
   }
   whole_release(&rendering.whole);
-  count = pg_hton32(out->len - count_at - sizeof count);
+  count = pg_hton32(out->len - count_at - sizeof count + attached_size);
   memcpy(out->data + count_at, &count, sizeof count);
   return fits;
 }
@@ -181,7 +188,7 @@ bool append_counted_row(StringInfo out, RowWriter* writer, const TupleTableSlot*
                ? append_bytes(out, &null_size, sizeof null_size)
                : append_counted_field(out, writer, field, row->tts_values[field->index]);
   }
-  return end_row(writer, callers, fits);
+  return end_row(writer, callers, fits && wire_message_size() < MaxAllocSize);
 }
 
 bool append_line(StringInfo out, RowWriter* writer, const TupleTableSlot* row,

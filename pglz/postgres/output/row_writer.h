@@ -47,7 +47,8 @@ bool has_value_worth_writing(TupleTableSlot* row);
 RowWriter* row_writer_create(CacheUser* user, int field_count);
 void field_prepare(Field* field, TupleDesc columns, int index, bool is_binary);
 
-/* These take a deformed row, and return false as the functions of printing.h do. */
+/* These take the wire's message and a deformed row, and return false as the functions of printing.h
+ * do. */
 
 /* A count, and each field after its size: a query's row, and one of COPY's binary format. */
 bool append_counted_row(StringInfo out, RowWriter* writer, const TupleTableSlot* row);

@@ -32,6 +32,10 @@ static struct {
   StringInfoData buffer;
   int sent;
   int complete;
+  /* These belong in the message that is being written, at that place of the buffer. */
+  const char* attached;
+  size_t attached_size;
+  int attached_at;
   /* As in the server, a message that comes in the middle of a write is dropped. */
   bool is_sending;
 } wire;
@@ -41,10 +45,10 @@ static void give_up_connection(void) {
   InterruptPending = true;
 }
 
-static void write_to_socket(char* bytes, size_t size) {
-  if (wire.servers->flush() != 0) return;
+static void write_to_socket(const char* bytes, size_t size) {
+  if (ClientConnectionLost || wire.servers->flush() != 0) return;
   while (size > 0) {
-    const ssize_t written = secure_write(MyProcPort, bytes, size);
+    const ssize_t written = secure_write(MyProcPort, unconstify(char*, bytes), size);
     if (written > 0) {
       bytes += written;
       size -= written;
@@ -165,16 +169,43 @@ static void step_in(void) {
 StringInfo wire_begin_message(char type) {
   if (wire.buffer.len != wire.complete || !wire_is_available()) return NULL;
   step_in();
+  wire.attached_size = 0;
   const char header[HEADER_SIZE] = {type};
   appendBinaryStringInfoNT(&wire.buffer, header, HEADER_SIZE);
   return &wire.buffer;
 }
 
+bool wire_attach(const char* bytes, size_t size) {
+  if (size < MAX_SPARE_SIZE || wire.attached_size != 0) return false;
+  wire.attached = bytes;
+  wire.attached_size = size;
+  wire.attached_at = wire.buffer.len;
+  return true;
+}
+
+size_t wire_message_size(void) {
+  return wire.buffer.len - wire.complete - HEADER_SIZE + wire.attached_size;
+}
+
+static void send_around_attachment(void) {
+  const char* data = wire.buffer.data;
+  wire.is_sending = true;
+  write_to_socket(data + wire.sent, wire.attached_at - wire.sent);
+  write_to_socket(wire.attached, wire.attached_size);
+  write_to_socket(data + wire.attached_at, wire.buffer.len - wire.attached_at);
+  wire.is_sending = false;
+  wire.buffer.len = wire.sent = wire.complete = 0;
+}
+
 void wire_end_message(void) {
-  const uint32 length = pg_hton32(wire.buffer.len - wire.complete - 1);
+  const uint32 length = pg_hton32(wire_message_size() + sizeof length);
   memcpy(wire.buffer.data + wire.complete + 1, &length, sizeof length);
   wire.complete = wire.buffer.len;
-  if (wire.complete >= BATCH_SIZE) send_complete_messages();
+  if (wire.attached_size != 0) {
+    send_around_attachment();
+  } else if (wire.complete >= BATCH_SIZE) {
+    send_complete_messages();
+  }
 }
 
 void wire_discard_message(void) {

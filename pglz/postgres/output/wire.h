@@ -20,6 +20,14 @@ bool wire_is_available(void);
 /* The buffer, to which the caller appends the message's contents. Null if the wire isn't available,
  * or if a message is being written already. */
 StringInfo wire_begin_message(char type);
+
+/* Adds bytes to the message without copying them. They must last until it ends. False if they are
+ * too few for that to pay, or if the message has such bytes already. */
+bool wire_attach(const char* bytes, size_t size);
+
+/* Of the contents so far. */
+size_t wire_message_size(void);
+
 void wire_end_message(void);
 void wire_discard_message(void);
 

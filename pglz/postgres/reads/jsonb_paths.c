@@ -107,6 +107,13 @@ static bool find_roots(Keys* common, JsonPathItem item, int depth) {
   return false;
 }
 
+static bool has_only_keys(JsonPathItem item, int key_count) {
+  if (item.type != jpiRoot) return false;
+  int count = 0;
+  for (JsonPathItem next; jspGetNext(&item, &next); item = next) ++count;
+  return count == key_count;
+}
+
 /* An object of one pair: a header, two entries, the key, and the value. Containers and numbers lie
  * at a multiple of 4, and their entry counts the padding before them. */
 static Jsonb* object_with(Bytes key, const Jsonb* value) {
@@ -179,9 +186,19 @@ static bool answer_jsonpath(Lookup* lookup, JsonbNode node) {
     if (!lookup_key(lookup->entry, &node, common.keys[depth])) return false;
   }
   const bool is_missing = node.type == LIBPGLZ_JSONB_ABSENT;
+  if (depth == common.count && lookup->site->kind == JSONB_JSONPATH_EXISTS &&
+      has_only_keys(path, common.count)) {
+    /* Only whether the last key is there counts, so its value needn't be read. */
+    node = (JsonbNode){is_missing ? LIBPGLZ_JSONB_ABSENT : LIBPGLZ_JSONB_NULL, 0, 0};
+  }
   /* A key that is sought in no object is rare, unless damage has changed a type. */
   if (!is_missing && depth == common.count && !is_worth_extracting(lookup, node)) {
-    return lookup_ask_server(lookup);
+    CachedValue* entry = lookup->entry;
+    /* If all is decoded only by a guess, this row mustn't confirm that for the next. */
+    const size_t needed_size = Max(entry->needed_size, node.offset + VALIDATION_COST * node.size);
+    const bool answered = lookup_ask_server(lookup);
+    entry->needed_size = needed_size;
+    return answered;
   }
   Jsonb* document = is_missing ? empty_object() : extract_checked(lookup->entry, node);
   if (document == NULL) return false;

@@ -110,17 +110,14 @@ static Datum read_slice(FunctionCallInfo fcinfo, bool multibyte) {
   Span span = {Max(n, 1) - 1, MaxAllocSize};
   if (site->kind == TEXT_LEFT) span = substr_span(1, n);
   if (PG_NARGS() > 2) span = substr_span(n, PG_GETARG_INT32(2));
-  const size_t raw_size = raw_size_of(datum);
-  if (span.length == 0 || span.begin >= raw_size) return site->original(fcinfo);
-
   /* The server decodes as many bytes as the characters could take. */
   const uint64 servers_size =
       ((uint64)span.begin + span.length) * (multibyte ? pg_database_encoding_max_length() : 1);
+  const bool is_short = servers_size <= SHORT_PREFIX;
+  if (span.length == 0 || span.begin >= raw_size_of(datum)) return site->original(fcinfo);
   const CachedValue* open = cache_peek(site->user, datum);
   if (open != NULL && open->whole != NULL) return read_part(fcinfo, datum, span, multibyte);
-  if ((servers_size <= SHORT_PREFIX && open == NULL) || (!multibyte && is_lz4(datum))) {
-    return site->original(fcinfo);
-  }
+  if ((is_short && open == NULL) || (!multibyte && is_lz4(datum))) return site->original(fcinfo);
   if (may_skip_checks()) return read_part(fcinfo, datum, span, multibyte);
 
   if (!multibyte && !is_pglz(datum)) return site->original(fcinfo);
@@ -136,7 +133,15 @@ static Datum read_slice(FunctionCallInfo fcinfo, bool multibyte) {
   return result;
 }
 
-Datum read_text(PG_FUNCTION_ARGS) {
+/* The server has those in a few dozen nanoseconds, so even our choice must cost next to nothing. */
+static bool wants_first_characters_in_row(FunctionCallInfo fcinfo) {
+  if (VARATT_IS_EXTERNAL(header_of(PG_GETARG_DATUM(0)))) return false;
+  if (PG_NARGS() < 3 && site_of(fcinfo)->kind != TEXT_LEFT) return false;
+  const int64 end = (int64)PG_GETARG_INT32(1) + (PG_NARGS() > 2 ? PG_GETARG_INT32(2) : 0);
+  return end >= 0 && end <= SHORT_PREFIX / MAX_MULTIBYTE_CHAR_LEN;
+}
+
+static pg_noinline Datum choose_read(FunctionCallInfo fcinfo) {
   const Site* site = site_of(fcinfo);
   const bool multibyte = site->kind != BYTEA_SUBSTR && is_multibyte();
   if (!is_cacheable(PG_GETARG_DATUM(0)) || (PG_NARGS() > 2 && PG_GETARG_INT32(2) < 0) ||
@@ -153,4 +158,9 @@ Datum read_text(PG_FUNCTION_ARGS) {
     return call_on_whole(fcinfo);
   }
   return read_part(fcinfo, PG_GETARG_DATUM(0), (Span){0}, multibyte);
+}
+
+Datum read_text(PG_FUNCTION_ARGS) {
+  return wants_first_characters_in_row(fcinfo) ? site_of(fcinfo)->original(fcinfo)
+                                               : choose_read(fcinfo);
 }
