@@ -39,11 +39,12 @@ class LongTagForecast {
   unsigned doubts_left_;
 };
 
-/// What the last stretch of the stream was like. It affects only speed. The first guess is prose.
+/// What the last stretch of the stream was like. It affects only speed. The first guess is JSON,
+/// since the loops for that lose less on prose than the other way round.
 struct Trend {
   std::uint64_t input = 1;
-  std::uint64_t output = 2;
-  LongTagForecast long_tags{};
+  std::uint64_t output = 3;
+  LongTagForecast long_tags{true};
   /// The steps alternate between two lengths, as in a heap page, so branches are predictable.
   bool is_periodic = false;
 };
@@ -64,6 +65,8 @@ struct Cursor {
   const std::uint8_t* history = nullptr;
   std::uint8_t* out = nullptr;
   std::uint8_t* out_end = nullptr;
+  /// So many bytes before `out_end` aren't wanted. A fast loop may stop anywhere among them.
+  std::ptrdiff_t spare = 0;
   format::ControlBits control{};
   PendingMatch pending{};
   Trend trend{};

@@ -1,22 +1,21 @@
 #include <algorithm>
+#include <array>
 
 #include "decode/advance.hpp"
 #include "format/format.hpp"
 #include "pglz/decode.hpp"
 
 namespace pglz {
-namespace {
 
-[[gnu::always_inline]] inline Result decode_from_start(ConstBytes stream, MutableBytes output,
-                                                       bool complete) {
+Result decompress(ConstBytes stream, MutableBytes output) noexcept {
   decode::Cursor cursor{.in = stream.data(),
                         .in_end = stream.data() + stream.size(),
                         .history = output.data(),
                         .out = output.data(),
-                        .out_end = output.data() + output.size()};
-  if (complete) cursor.trend = decode::overall_trend(stream.size(), output.size());
+                        .out_end = output.data() + output.size(),
+                        .trend = decode::overall_trend(stream.size(), output.size())};
   Status status = decode::advance(cursor);
-  if (complete && status == Status::ok) {
+  if (status == Status::ok) {
     if (cursor.out != cursor.out_end) status = Status::truncated_stream;
     if (cursor.in != cursor.in_end) status = Status::trailing_input;
   }
@@ -25,14 +24,14 @@ namespace {
   return {status, size, static_cast<std::size_t>(cursor.in - stream.data())};
 }
 
-}  // namespace
-
-Result decompress(ConstBytes stream, MutableBytes output) noexcept {
-  return decode_from_start(stream, output, true);
-}
-
 Result decompress_prefix(ConstBytes stream, MutableBytes output) noexcept {
-  return decode_from_start(stream, output, false);
+  // Up to this size, a copy costs less than to keep the last matches within the output.
+  constexpr std::size_t short_prefix = 512;
+  if (output.size() > short_prefix) return decode::decode_start(stream, output, output.size());
+  alignas(64) std::array<std::uint8_t, short_prefix + decode::useful_spare> room;
+  const Result result = decode::decode_start(stream, room, output.size());
+  std::copy_n(room.data(), result.size, output.data());
+  return result;
 }
 
 std::size_t prefix_input_bound(std::size_t prefix_size, std::size_t stream_size) noexcept {

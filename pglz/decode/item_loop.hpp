@@ -28,11 +28,12 @@ template <class Copy>
   constexpr std::ptrdiff_t input_margin = (format::items_per_group - 1) + format::long_tag_size;
   // It writes those literals and a short copy. Any other match checks for itself.
   constexpr std::ptrdiff_t output_margin = (format::items_per_group - 1) + short_copy;
-  if (cursor.in_end - cursor.in < input_margin || cursor.out_end - cursor.out < output_margin) {
+  const std::ptrdiff_t unused = cursor.spare < output_margin ? output_margin : cursor.spare + 1;
+  if (cursor.in_end - cursor.in < input_margin || cursor.out_end - cursor.out < unused) {
     return false;
   }
   const std::uint8_t* const last_in = cursor.in_end - input_margin;
-  const std::uint8_t* const last_out = cursor.out_end - output_margin;
+  const std::uint8_t* const last_out = cursor.out_end - unused;
   const std::uint8_t* const history = cursor.history;
   const std::uint8_t* in = cursor.in;
   std::uint8_t* out = cursor.out;
@@ -53,6 +54,12 @@ template <class Copy>
     if (control == format::ControlBits::none_left) {
       stopped = in >= stop;
       if (stopped) break;
+      // A value starts with groups of literals, and barely compressible data has many.
+      while (*in == 0 && in <= last_in && out <= last_out) {
+        std::memcpy(out, in + 1, format::items_per_group);
+        in += format::min_group_size;
+        out += format::items_per_group;
+      }
       control = *in++ | 1U << format::items_per_group;
       continue;
     }

@@ -4,8 +4,8 @@
 // A decoder that goes item by item spends its time on mispredicted branches: literal or tag, short
 // or long, and where the group ends. A batch has none of these. It first parses the stretch into
 // flat arrays (parse.hpp), and then replays them (replay.hpp). The parse also adds up the output,
-// so room is checked once for the batch. Where matches are very long, branches are few beside the
-// copying, and the item loop (item_loop.hpp) does better.
+// so room is checked once for the batch. At the start of a value, and where matches are very long,
+// branches are few beside the copying, and the item loop (item_loop.hpp) does better.
 #pragma once
 
 #include <algorithm>
@@ -39,14 +39,22 @@ class VectorKernel {
   static constexpr std::ptrdiff_t min_batch_input = 32;
   static constexpr std::ptrdiff_t min_batch_output = max_overrun;
 
+  /// The item loop is faster for the last few groups of a prefix.
+  static constexpr std::uint64_t min_guessed_input = 96;
+  /// So it is at the start of a value, where nearly all items are literals and matches are near.
+  static constexpr std::ptrdiff_t first_items_input = 384;
+
   static void map_sizes(const std::uint8_t* in, std::uint8_t* sizes) {
     const GroupMap<Isa> map(in, KernelFunctions::map_size);
     std::memcpy(sizes, map.sizes(), KernelFunctions::map_size);
   }
 
+  [[gnu::always_inline]] static std::ptrdiff_t wanted(const Cursor& cursor) {
+    return cursor.out_end - cursor.out - cursor.spare;
+  }
+
   static void decode(Cursor& cursor) {
-    if (cursor.in_end - cursor.in >= min_batch_start &&
-        cursor.out_end - cursor.out >= min_batch_start) {
+    if (cursor.in_end - cursor.in >= min_batch_start && wanted(cursor) >= min_batch_start) {
       decode_stretches(cursor);
     }
     decode_items<Copy>(cursor, cursor.in_end);
@@ -63,24 +71,30 @@ class VectorKernel {
 
   /// How much input to take next; 0 near either end.
   static std::size_t stretch_size(const Cursor& cursor) {
-    if (cursor.in_end - cursor.in < min_batch_input ||
-        cursor.out_end - cursor.out < min_batch_output)
-      return 0;
+    if (cursor.in_end - cursor.in < min_batch_input || wanted(cursor) < min_batch_output) return 0;
     std::uint64_t size = static_cast<std::size_t>(cursor.in_end - cursor.in);
     if (size > StepBatch::max_input)
       size = std::min<std::uint64_t>(size - StepBatch::read_margin, StepBatch::max_input);
-    // Parsing more than the output has room for is wasted, but less is dearer: it takes another
-    // batch.
-    const std::uint64_t room = static_cast<std::size_t>(cursor.out_end - cursor.out);
+    // A batch that goes beyond the wanted output is partly wasted. Later bytes of a value compress
+    // better than earlier ones, so aim an eighth short. If this may be the last batch of a whole
+    // value, a wrong guess would cost another, so it takes a wide margin.
+    const std::uint64_t room = static_cast<std::size_t>(wanted(cursor));
     const Trend& trend = cursor.trend;
-    if (room < size * format::max_expansion && 2 * room * trend.input < size * trend.output) {
-      size = room * trend.input / trend.output;
+    const bool may_end_input = cursor.spare == 0 && cursor.in + size == cursor.in_end;
+    if (room < size * format::max_expansion &&
+        room * trend.input * (may_end_input ? 2 : 1) < size * trend.output) {
+      size = room * trend.input / trend.output * 7 / 8;
+      if (size < min_guessed_input) return 0;
     }
     return static_cast<std::size_t>(size);
   }
 
   [[gnu::noinline]] static void decode_stretches(Cursor& cursor) {
-    if (!cursor.control.at_group_start() && !decode_items<Copy>(cursor, cursor.in)) return;
+    const std::ptrdiff_t first_input = cursor.out == cursor.history ? first_items_input : 0;
+    if ((first_input != 0 || !cursor.control.at_group_start()) &&
+        !decode_items<Copy>(cursor, cursor.in + first_input)) {
+      return;
+    }
     Trend& trend = cursor.trend;
     while (const std::size_t size = stretch_size(cursor)) {
       const std::uint8_t* const in = cursor.in;

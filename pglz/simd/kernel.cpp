@@ -10,8 +10,8 @@ namespace pglz {
 
 // Each of these is defined in a file that is compiled for its instruction set.
 namespace decode {
-extern const KernelFunctions careful_kernel, portable_kernel, ssse3_kernel, avx2_kernel,
-    vbmi2_kernel, neon_kernel;
+extern const KernelFunctions careful_kernel, portable_kernel, avx2_kernel, vbmi2_kernel,
+    neon_kernel;
 }
 
 namespace simd {
@@ -22,7 +22,8 @@ constexpr std::array all_kernels = {
     Kernel{"careful", any_cpu, decode::careful_kernel, Comparer::word},
     Kernel{"portable", any_cpu, decode::portable_kernel, Comparer::word},
 #if defined(PGLZ_X86_KERNELS)
-    Kernel{"ssse3", has_ssse3, decode::ssse3_kernel, Comparer::baseline},
+    // With these vectors, batches decode no faster than the item loop.
+    Kernel{"ssse3", has_ssse3, decode::portable_kernel, Comparer::baseline},
     Kernel{"avx2", has_avx2, decode::avx2_kernel, Comparer::avx2},
     Kernel{"vbmi2", has_vbmi2, decode::vbmi2_kernel, Comparer::avx2},
 #elif defined(PGLZ_NEON_KERNEL)

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstring>
 
+#include "decode/advance.hpp"
 #include "format/format.hpp"
 #include "pglz/decode.hpp"
 #include "slice/index_read.hpp"
@@ -23,7 +24,9 @@ Result without_partial_output(const Result& result) {
 [[gnu::noinline]] Result read_near_start(ConstBytes stream, std::size_t offset,
                                          MutableBytes output) {
   alignas(64) std::array<std::uint8_t, near_start> prefix;
-  const Result result = decompress_prefix(stream, {prefix.data(), offset + output.size()});
+  const std::size_t end = offset + output.size();
+  const MutableBytes room(prefix.data(), std::min(near_start, end + decode::useful_spare));
+  const Result result = decode::decode_start(stream, room, end);
   if (!result || result.size <= offset) return {result.status, 0, result.position};
   std::memcpy(output.data(), &prefix[offset], result.size - offset);
   return {.size = result.size - offset};
