@@ -1,4 +1,4 @@
-/* Makes unchanged queries fast. docs/accelerate.md describes how. */
+/* Makes unchanged queries fast. docs/architecture.md describes how. */
 #ifndef PGLZ_ACCELERATE_HOOKS_H
 #define PGLZ_ACCELERATE_HOOKS_H
 
