@@ -58,7 +58,7 @@ Result OpenValue::open_stored(const Source* stored, std::size_t size, const Opti
   unlimited.max_size = max_value_size;
   std::array<std::uint8_t, word_size> word{};
   Result result = open_plain(stored, std::min(size, max_value_size), unlimited);
-  if (result && size > word_size) result = data_.read(0, word);
+  if (result && size > word_size && size <= max_value_size) result = data_.read(0, word);
   is_open_ = false;
   header_ = {};
   if (result) result = inspect_stored(word, size, header_, options);
