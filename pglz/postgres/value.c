@@ -74,7 +74,8 @@ StoredValue* value_create(void) {
   StoredValue* value = palloc0(sizeof *value);
   value->memory = CurrentMemoryContext;
   value->cancel = (libpglz_cancel){is_interrupted, value};
-  value_ok(value, libpglz_toast_reader_create(allocate_in, release_in, value->memory, &value->reader));
+  value_ok(value,
+           libpglz_toast_reader_create(allocate_in, release_in, value->memory, &value->reader));
   libpglz_toast_reader_set_cancel(value->reader, &value->cancel);
   libpglz_toast_reader_refuse_repeats(value->reader, true);
   return value;
