@@ -176,11 +176,14 @@ class Values(InDatabase):
 
     def test_odd_values_that_dump(self) -> None:
         """Bits beyond a string's end, and a range of rows whose type has since gained a field."""
-        self.assertEqual(self.sql(r"""
+        stops_at_such_bits = self.sql("SHOW debug_assertions") == ["on"]
+        last_byte = "e0" if stops_at_such_bits else "ff"
+        self.assertEqual(self.sql(rf"""
             CREATE FUNCTION as_bits(bytea) RETURNS varbit LANGUAGE internal AS 'byteasend';
             CREATE TYPE pair AS (a int, b int);
             CREATE TYPE pairs AS RANGE (subtype = pair);
-            CREATE TABLE t AS SELECT as_bits(word(3) || '\xff'::bytea), pairs((1, 2), (3, 4));
+            CREATE TABLE t AS
+              SELECT as_bits(word(3) || '\x{last_byte}'::bytea), pairs((1, 2), (3, 4));
             ALTER TYPE pair ADD ATTRIBUTE c int;""" + FAULTS), [])
 
     def test_too_large_to_dump(self) -> None:

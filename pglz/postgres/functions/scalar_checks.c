@@ -65,8 +65,12 @@ static bool is_bit_string(const void* value, size_t size) {
   if (size < offsetof(VarBit, bit_dat) || bits->bit_len < 0) return false;
   const size_t count = size - offsetof(VarBit, bit_dat);
   const uint64 unused = (uint64)count * BITS_PER_BYTE - (uint64)bits->bit_len;
-  /* Old servers left some of those set, and such a value dumps as well as any. */
-  return unused < BITS_PER_BYTE;
+  if (unused >= BITS_PER_BYTE) return false;
+  /* Old servers left some of those set. Such a value dumps, unless an assertion stops at it. */
+#ifdef USE_ASSERT_CHECKING
+  if (unused != 0 && bits->bit_dat[count - 1] % (1U << unused) != 0) return false;
+#endif
+  return true;
 }
 
 static bool is_address(const void* value, size_t size) {
