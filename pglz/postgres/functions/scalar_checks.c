@@ -66,8 +66,8 @@ static bool is_bit_string(const void* value, size_t size) {
   const size_t count = size - offsetof(VarBit, bit_dat);
   const uint64 unused = (uint64)count * BITS_PER_BYTE - (uint64)bits->bit_len;
   if (unused >= BITS_PER_BYTE) return false;
-    /* Old servers left some of those set. Such a value dumps, unless an assertion stops at it. */
 #ifdef USE_ASSERT_CHECKING
+  /* Old servers left some of those set. Such a value dumps, unless an assertion stops at it. */
   if (unused != 0 && bits->bit_dat[count - 1] % (1U << unused) != 0) return false;
 #endif
   return true;
