@@ -72,7 +72,7 @@ class Search(AcceleratorTest):
     def test_turkish_by_default_in_unicode(self) -> None:
         databases = {"libc": f"LC_CTYPE '{turkish_locale('UTF8')}'"}
         if self.version >= 15 and self.stock.rows("SELECT FROM pg_collation "
-                                                  "WHERE collprovider = 'i'"):
+                                                  "WHERE collname = 'und-x-icu'"):
             databases["icu"] = "LOCALE_PROVIDER icu ICU_LOCALE tr"
         for name, options in databases.items():
             self.in_database(name, options)
