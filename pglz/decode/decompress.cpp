@@ -2,6 +2,7 @@
 #include <array>
 
 #include "decode/advance.hpp"
+#include "decode/item_loop.hpp"
 #include "format/format.hpp"
 #include "pglz/decode.hpp"
 
@@ -25,11 +26,19 @@ Result decompress(ConstBytes stream, MutableBytes output) noexcept {
 }
 
 Result decompress_prefix(ConstBytes stream, MutableBytes output) noexcept {
-  // Up to this size, a copy costs less than to keep the last matches within the output.
+  // Up to this size, vectors gain less than it costs to call a kernel, and a copy costs less than
+  // to keep the last matches within the output.
   constexpr std::size_t short_prefix = 512;
-  if (output.size() > short_prefix) return decode::decode_start(stream, output, output.size());
-  alignas(64) std::array<std::uint8_t, short_prefix + decode::useful_spare> room;
-  const Result result = decode::decode_start(stream, room, output.size());
+  if (output.size() > short_prefix) {
+    return decode::finish_start(stream, decode::cursor_for_start(stream, output, output.size()));
+  }
+  simd::prefetch<2 * simd::cache_line>(stream.data(), simd::cache_line);
+  alignas(simd::cache_line) std::array<std::uint8_t, short_prefix + decode::useful_spare> room;
+  decode::Cursor cursor = decode::cursor_for_start(stream, room, output.size());
+  decode::run_item_loop<decode::PortableCopy>(cursor, cursor.in_end);
+  const Result result = cursor.out >= room.data() + output.size()
+                            ? Result{.size = output.size()}
+                            : decode::finish_start(stream, cursor);
   std::copy_n(room.data(), result.size, output.data());
   return result;
 }

@@ -4,8 +4,8 @@
 // A decoder that goes item by item spends its time on mispredicted branches: literal or tag, short
 // or long, and where the group ends. A batch has none of these. It first parses the stretch into
 // flat arrays (parse.hpp), and then replays them (replay.hpp). The parse also adds up the output,
-// so room is checked once for the batch. At the start of a value, and where matches are very long,
-// branches are few beside the copying, and the item loop (item_loop.hpp) does better.
+// so room is checked once for the batch. At the start of a value, and where matches are very long
+// or rare, branches are few beside the copying, and the item loop (item_loop.hpp) does better.
 #pragma once
 
 #include <algorithm>
@@ -42,7 +42,7 @@ class VectorKernel {
   /// The item loop is faster for the last few groups of a prefix.
   static constexpr std::uint64_t min_guessed_input = 96;
   /// So it is at the start of a value, where nearly all items are literals and matches are near.
-  static constexpr std::ptrdiff_t first_items_input = 384;
+  static constexpr std::ptrdiff_t first_items_input = 256;
 
   static void map_sizes(const std::uint8_t* in, std::uint8_t* sizes) {
     const GroupMap<Isa> map(in, KernelFunctions::map_size);
@@ -54,8 +54,10 @@ class VectorKernel {
   }
 
   static void decode(Cursor& cursor) {
-    if (cursor.in_end - cursor.in >= min_batch_start && wanted(cursor) >= min_batch_start) {
-      decode_stretches(cursor);
+    const std::ptrdiff_t first_input = cursor.out == cursor.history ? first_items_input : 0;
+    if (cursor.in_end - cursor.in >= first_input + min_batch_start &&
+        wanted(cursor) >= first_input + min_batch_start) {
+      decode_stretches(cursor, first_input);
     }
     decode_items<Copy>(cursor, cursor.in_end);
   }
@@ -68,6 +70,12 @@ class VectorKernel {
   static constexpr std::uint64_t repetitive_ratio = 7;
   /// From this one on, it is faster anyway.
   static constexpr std::uint64_t very_repetitive_ratio = 20;
+
+  [[gnu::always_inline]] static bool suits_batches(const Trend& trend) {
+    // Data that grows by under an eighth is nearly all groups of literals.
+    return trend.output * 8 >= trend.input * 9 &&
+           !expands(trend, trend.is_periodic ? repetitive_ratio : very_repetitive_ratio);
+  }
 
   /// How much input to take next; 0 near either end.
   static std::size_t stretch_size(const Cursor& cursor) {
@@ -89,8 +97,7 @@ class VectorKernel {
     return static_cast<std::size_t>(size);
   }
 
-  [[gnu::noinline]] static void decode_stretches(Cursor& cursor) {
-    const std::ptrdiff_t first_input = cursor.out == cursor.history ? first_items_input : 0;
+  [[gnu::noinline]] static void decode_stretches(Cursor& cursor, std::ptrdiff_t first_input) {
     if ((first_input != 0 || !cursor.control.at_group_start()) &&
         !decode_items<Copy>(cursor, cursor.in + first_input)) {
       return;
@@ -99,7 +106,7 @@ class VectorKernel {
     while (const std::size_t size = stretch_size(cursor)) {
       const std::uint8_t* const in = cursor.in;
       const std::uint8_t* const out = cursor.out;
-      if (!expands(trend, trend.is_periodic ? repetitive_ratio : very_repetitive_ratio)) {
+      if (suits_batches(trend)) {
         if (!decode_batch(cursor, size)) return;
       } else if (decode_items<Copy>(cursor, in + size)) {
         trend.input = static_cast<std::size_t>(cursor.in - in);

@@ -23,10 +23,10 @@ Result without_partial_output(const Result& result) {
 
 [[gnu::noinline]] Result read_near_start(ConstBytes stream, std::size_t offset,
                                          MutableBytes output) {
-  alignas(64) std::array<std::uint8_t, near_start> prefix;
+  alignas(simd::cache_line) std::array<std::uint8_t, near_start> prefix;
   const std::size_t end = offset + output.size();
   const MutableBytes room(prefix.data(), std::min(near_start, end + decode::useful_spare));
-  const Result result = decode::decode_start(stream, room, end);
+  const Result result = decode::finish_start(stream, decode::cursor_for_start(stream, room, end));
   if (!result || result.size <= offset) return {result.status, 0, result.position};
   std::memcpy(output.data(), &prefix[offset], result.size - offset);
   return {.size = result.size - offset};
@@ -34,7 +34,7 @@ Result without_partial_output(const Result& result) {
 
 /// The whole value is near the start.
 [[gnu::noinline]] Result read_end_of_small(ConstBytes stream, MutableBytes output) {
-  alignas(64) std::array<std::uint8_t, near_start> value;
+  alignas(simd::cache_line) std::array<std::uint8_t, near_start> value;
   const Result result = decompress_prefix(stream, value);
   if (!result) return without_partial_output(result);
   const std::size_t size = std::min(output.size(), result.size);
