@@ -53,35 +53,39 @@ Result OpenValue::open(const Source& datum, const Source* joined, const Options&
 }
 
 Result OpenValue::open_stored(const Source* stored, std::size_t size, const Options& options) {
-  // The header is read as the start of a plain value.
-  Options unlimited = options;
-  unlimited.max_size = max_value_size;
-  std::array<std::uint8_t, word_size> word{};
-  Result result = open_plain(stored, std::min(size, max_value_size), unlimited);
-  if (result && size > word_size && size <= max_value_size) result = data_.read(0, word);
-  is_open_ = false;
+  std::array<std::uint8_t, word_size> room;
+  const MutableBytes word(room.data(), std::min(size, word_size));
+  Result result = open_without_header(stored, size, options);
+  if (result) result = data_.read(0, word);
   header_ = {};
   if (result) result = inspect_stored(word, size, header_, options);
   if (!result) return {result.status, 0, result.position};
   if (!supports(header_.method)) return {Status::unsupported};
-  stored != nullptr ? data_.open_inline(header_, *stored, options)
-                    : data_.open_chunks(header_, options, refuses_repeats);
+  open_data(stored, options);
   return finish_opening(options);
 }
 
 Result OpenValue::open_plain(const Source* stored, std::size_t size, const Options& options) {
+  const Result result = open_without_header(stored, size, options);
+  if (size > std::min(options.max_size, max_value_size)) return {Status::too_large};
+  return result ? finish_opening(options) : result;
+}
+
+Result OpenValue::open_without_header(const Source* stored, std::size_t size,
+                                      const Options& options) {
   is_open_ = false;
   has_true_end_ = false;
   header_ = {.datum_size = size, .stored_size = size, .raw_size = size};
-  if (size > std::min(options.max_size, max_value_size)) return {Status::too_large};
-  if (stored != nullptr) {
-    data_.open_inline(header_, *stored, options);
-  } else if (options.chunks.chunk_size == 0 || options.chunks.fetch == nullptr) {
+  if (stored == nullptr && (options.chunks.chunk_size == 0 || options.chunks.fetch == nullptr)) {
     return {Status::invalid_argument};
-  } else {
-    data_.open_chunks(header_, options, refuses_repeats);
   }
-  return finish_opening(options);
+  open_data(stored, options);
+  return {};
+}
+
+void OpenValue::open_data(const Source* stored, const Options& options) {
+  stored != nullptr ? data_.open_inline(header_, *stored, options)
+                    : data_.open_chunks(header_, options, refuses_repeats);
 }
 
 Result OpenValue::open_stream(const Source& stream, std::size_t raw_size) {

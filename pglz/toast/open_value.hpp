@@ -43,6 +43,9 @@ class OpenValue {
   bool refuses_repeats = false;
 
  private:
+  /// Makes all the stored bytes readable through `data_`, but leaves the value closed.
+  Result open_without_header(const Source* stored, std::size_t size, const Options& options);
+  void open_data(const Source* stored, const Options& options);
   Result finish_opening(const Options& options);
   Result seek(std::size_t offset, MutableBytes output, ReadOptions options);
   Result copy_from_stream(std::size_t offset, MutableBytes output, Cancel stop);
