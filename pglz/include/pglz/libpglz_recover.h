@@ -48,10 +48,10 @@ LIBPGLZ_API const char* libpglz_relation_subject(const libpglz_relation* relatio
 LIBPGLZ_API libpglz_heap_format libpglz_relation_format(const libpglz_relation* relation);
 
 /* Whether a segment was written to since it was opened. */
-LIBPGLZ_API bool libpglz_relation_has_changed(const libpglz_relation* relation);
+LIBPGLZ_INTERNAL bool libpglz_relation_has_changed(const libpglz_relation* relation);
 
 /* How many items the scan has passed whose tuple the server has cleaned away. */
-LIBPGLZ_API uint64_t libpglz_relation_emptied_items(const libpglz_relation* relation);
+LIBPGLZ_INTERNAL uint64_t libpglz_relation_emptied_items(const libpglz_relation* relation);
 
 /* Gives the next tuple of a sound page with its ctid and state, or `size` 0 at the end. The tuple's
  * bytes are aligned as in a page, and valid until the next call of this function.
@@ -75,44 +75,44 @@ LIBPGLZ_API libpglz_result libpglz_relation_read(libpglz_relation* relation, uin
  * size that its number calls for, and all its copies are equal. Any other is lost. */
 typedef struct libpglz_chunk_set libpglz_chunk_set;
 
-LIBPGLZ_API libpglz_result libpglz_chunk_set_create(void* (*allocate)(void* context, size_t size),
-                                                    void (*release)(void* context, void* memory),
-                                                    void* context, libpglz_chunk_set** set);
+LIBPGLZ_INTERNAL libpglz_result libpglz_chunk_set_create(
+    void* (*allocate)(void* context, size_t size), void (*release)(void* context, void* memory),
+    void* context, libpglz_chunk_set** set);
 
 /* `set` may be null. */
-LIBPGLZ_API void libpglz_chunk_set_destroy(libpglz_chunk_set* set);
+LIBPGLZ_INTERNAL void libpglz_chunk_set_destroy(libpglz_chunk_set* set);
 
 /* Empties it for another value. A `chunk_size` of 0 stands for 1996. If `load` is null, use
  * libpglz_chunk_set_add(). Otherwise use libpglz_chunk_set_add_at(), and `load` returns the `size`
  * bytes at `place`, which stay valid until its next call, or null for LIBPGLZ_SOURCE_FAILED. */
-LIBPGLZ_API void libpglz_chunk_set_reset(libpglz_chunk_set* set, size_t chunk_size,
-                                         const void* (*load)(void* context, uint64_t place,
-                                                             size_t size),
-                                         void* context);
+LIBPGLZ_INTERNAL void libpglz_chunk_set_reset(libpglz_chunk_set* set, size_t chunk_size,
+                                              const void* (*load)(void* context, uint64_t place,
+                                                                  size_t size),
+                                              void* context);
 
 /* Neither copies the bytes. Each chunk takes 16 bytes of memory. */
-LIBPGLZ_API libpglz_result libpglz_chunk_set_add(libpglz_chunk_set* set, size_t number,
-                                                 const void* chunk, size_t size);
-LIBPGLZ_API libpglz_result libpglz_chunk_set_add_at(libpglz_chunk_set* set, size_t number,
-                                                    size_t size, uint64_t place);
+LIBPGLZ_INTERNAL libpglz_result libpglz_chunk_set_add(libpglz_chunk_set* set, size_t number,
+                                                      const void* chunk, size_t size);
+LIBPGLZ_INTERNAL libpglz_result libpglz_chunk_set_add_at(libpglz_chunk_set* set, size_t number,
+                                                         size_t size, uint64_t place);
 
 /* Finds the first chunk from `first` on that isn't sound, in a value of `stored_size` bytes. The
  * status is LIBPGLZ_MISSING_CHUNK, LIBPGLZ_REPEATED_CHUNK, LIBPGLZ_WRONG_CHUNK_SIZE, or
  * LIBPGLZ_SURPLUS_CHUNK for one beyond the end. `position` is its number, and `size` its size. It
  * loads only the chunks that are repeated or of the wrong size. */
-LIBPGLZ_API libpglz_result libpglz_chunk_set_find_fault(libpglz_chunk_set* set, size_t stored_size,
-                                                        size_t first);
+LIBPGLZ_INTERNAL libpglz_result libpglz_chunk_set_find_fault(libpglz_chunk_set* set,
+                                                             size_t stored_size, size_t first);
 
 /* Whether any chunk is there twice, which a server refuses even if the copies are equal. */
-LIBPGLZ_API bool libpglz_chunk_set_has_repeats(libpglz_chunk_set* set);
+LIBPGLZ_INTERNAL bool libpglz_chunk_set_has_repeats(libpglz_chunk_set* set);
 
 /* libpglz_toast_reader_open() with the set's chunks, whose size counts and not the options'. The
  * set and the datum must stay unchanged while the value is read or salvaged. Equal copies of a
  * chunk are harmless unless libpglz_toast_reader_refuse_repeats() is set. */
-LIBPGLZ_API libpglz_result libpglz_chunk_set_open(libpglz_chunk_set* set,
-                                                  libpglz_toast_reader* reader, const void* datum,
-                                                  size_t datum_size,
-                                                  const libpglz_toast_options* options);
+LIBPGLZ_INTERNAL libpglz_result libpglz_chunk_set_open(libpglz_chunk_set* set,
+                                                       libpglz_toast_reader* reader,
+                                                       const void* datum, size_t datum_size,
+                                                       const libpglz_toast_options* options);
 
 /* libpglz_toast_decompress() in one call, for a datum whose `count` chunks are in memory and in
  * order, with null for one that is lost. A datum that is no pointer needs none. */

@@ -192,10 +192,10 @@ LIBPGLZ_API libpglz_result libpglz_toast_reader_read(libpglz_toast_reader* reade
 /* Reads some bytes, and none only at the end, for a caller that offers the value as a file. It
  * keeps `*read_from_start`, which is 0 at first, for each file. Reads that go from the start to the
  * end without a gap then refuse all that libpglz_toast_reader_read_all() does. */
-LIBPGLZ_API libpglz_result libpglz_toast_reader_read_as_file(libpglz_toast_reader* reader,
-                                                             size_t offset, void* dst,
-                                                             size_t length,
-                                                             size_t* read_from_start);
+LIBPGLZ_INTERNAL libpglz_result libpglz_toast_reader_read_as_file(libpglz_toast_reader* reader,
+                                                                  size_t offset, void* dst,
+                                                                  size_t length,
+                                                                  size_t* read_from_start);
 
 /* Decodes at least the first `length` bytes, or all if there are fewer. `*bytes` and `size` are all
  * that is decoded so far, also after a failure. It resumes where the last call stopped. */

@@ -81,14 +81,14 @@ class LIBPGLZ_API Relation {
   /// its TOAST table.
   LIBPGLZ_INTERNAL void take_alignment(const heap::Format& other) noexcept;
   /// In bytes, of all the segments.
-  [[nodiscard]] std::uint64_t size() const noexcept;
+  [[nodiscard]] LIBPGLZ_INTERNAL std::uint64_t size() const noexcept;
   /// Whether a page that was read had a timeline's id in the checksum's place, as pages have that
   /// were written before PostgreSQL 9.3. Such a page counts as having no checksum.
   [[nodiscard]] LIBPGLZ_INTERNAL bool met_timeline_ids() const noexcept;
   /// How many items the scan has passed whose tuple the server has cleaned away.
-  [[nodiscard]] std::uint64_t emptied_items() const noexcept;
+  [[nodiscard]] LIBPGLZ_INTERNAL std::uint64_t emptied_items() const noexcept;
   /// Whether a segment was written to since open().
-  [[nodiscard]] bool has_changed() const noexcept;
+  [[nodiscard]] LIBPGLZ_INTERNAL bool has_changed() const noexcept;
   /// Whether `path` is a name of one of the segments. Any number of threads may call it.
   [[nodiscard]] LIBPGLZ_INTERNAL bool has_file(const char* path) const noexcept;
 
@@ -102,7 +102,7 @@ class LIBPGLZ_API Relation {
   Result read(std::uint32_t block, std::size_t item, Found& found) noexcept;
 
   /// Copies bytes without any check. Any number of threads may call it.
-  Result read_at(std::uint64_t location, MutableBytes output) const noexcept;
+  LIBPGLZ_INTERNAL Result read_at(std::uint64_t location, MutableBytes output) const noexcept;
 
  private:
   toast::Allocator allocator_;
@@ -146,7 +146,8 @@ class LIBPGLZ_API ChunkSet {
              void* context = nullptr) noexcept;
   /// Doesn't copy the bytes. Each chunk takes 16 bytes of memory.
   Result add(std::size_t number, ConstBytes bytes) noexcept;
-  Result add_at(std::size_t number, std::size_t size, std::uint64_t place) noexcept;
+  LIBPGLZ_INTERNAL Result add_at(std::size_t number, std::size_t size,
+                                 std::uint64_t place) noexcept;
 
   /// Takes the first chunk's size for the chunk size, if just that makes them add up.
   LIBPGLZ_INTERNAL void infer_chunk_size(std::size_t stored_size) noexcept;
@@ -156,14 +157,14 @@ class LIBPGLZ_API ChunkSet {
 
   /// Where the chunks end, for a value without a pointer. A chunk whose number is many times their
   /// count is taken for a damaged number, and so lies beyond the end.
-  [[nodiscard]] std::size_t stored_size() noexcept;
+  [[nodiscard]] LIBPGLZ_INTERNAL std::size_t stored_size() noexcept;
 
   /// Finds the first chunk from `first` on that isn't sound, without decoding. The status is
   /// missing_chunk, repeated_chunk, wrong_chunk_size, or surplus_chunk for one beyond the end.
   /// `position` is its number, and `size` its size.
   Result check(std::size_t stored_size, std::size_t first = 0) noexcept;
   /// Whether any chunk is there twice, which a server refuses even if the copies are equal.
-  [[nodiscard]] bool has_repeats() noexcept;
+  [[nodiscard]] LIBPGLZ_INTERNAL bool has_repeats() noexcept;
   /// The bytes of the first copy of a chunk, sound or not. Empty if it has none.
   [[nodiscard]] LIBPGLZ_INTERNAL ConstBytes bytes_of(std::size_t number) noexcept;
 

@@ -106,7 +106,8 @@ LIBPGLZ_API Result inspect(ConstBytes datum, Header& header, const Options& opti
 
 /// Whether a datum that inspect() calls Status::unsupported is no damage, but a pointer with an
 /// 8-byte value id, as PostgreSQL writes after version 19.
-LIBPGLZ_API bool is_newer_pointer(ConstBytes datum, ByteOrder order = ByteOrder::little) noexcept;
+LIBPGLZ_INTERNAL bool is_newer_pointer(ConstBytes datum,
+                                       ByteOrder order = ByteOrder::little) noexcept;
 
 /// Decodes the value to the start of `output`, or reports Status::output_too_small. Bytes after the
 /// datum are ignored. After a failure the first `size` bytes of `output` are the valid prefix. A

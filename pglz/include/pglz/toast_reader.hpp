@@ -57,8 +57,8 @@ class LIBPGLZ_API Reader {
   /// Opens the joined chunks of a value that is not compressed, and whose pointer is lost.
   Result open_plain(const Source& stored, const Options& options = {}) noexcept;
   /// The same two, for `stored_size` bytes of chunks that come from `options.chunks`.
-  Result open_stored(std::size_t stored_size, const Options& options) noexcept;
-  Result open_plain(std::size_t stored_size, const Options& options) noexcept;
+  LIBPGLZ_INTERNAL Result open_stored(std::size_t stored_size, const Options& options) noexcept;
+  LIBPGLZ_INTERNAL Result open_plain(std::size_t stored_size, const Options& options) noexcept;
   /// Opens a bare pglz stream, whose end no read relies on either. If its raw size is unknown,
   /// header() has it once stream() or validate() has reached the end. Until then, and above
   /// max_value_size, prefix(), detoast() and salvage() are Status::too_large.
@@ -66,7 +66,7 @@ class LIBPGLZ_API Reader {
 
   /// The open value's stored bytes without any header: for pglz, the stream that a seek index is
   /// made from. It is valid until the next open.
-  [[nodiscard]] Source data() noexcept;
+  [[nodiscard]] LIBPGLZ_INTERNAL Source data() noexcept;
   /// Of the open value. After a failed open it has as much as inspect() fills in.
   [[nodiscard]] const Header& header() const noexcept;
   [[nodiscard]] ByteOrder byte_order() const noexcept;
@@ -81,8 +81,9 @@ class LIBPGLZ_API Reader {
   /// Reads some bytes, and none only at the end, for a caller that offers the value as a file. It
   /// keeps `read_from_start`, which is 0 at first, for each file. Reads that go from the start to
   /// the end without a gap then refuse all that read_all() does.
-  Result read_as_file(std::size_t offset, MutableBytes output, std::size_t& read_from_start,
-                      const ReadOptions& options = {}) noexcept;
+  LIBPGLZ_INTERNAL Result read_as_file(std::size_t offset, MutableBytes output,
+                                       std::size_t& read_from_start,
+                                       const ReadOptions& options = {}) noexcept;
 
   /// Decodes at least the first `size` bytes, or all if there are fewer, and sets `bytes` to all
   /// that is decoded so far, also after a failure. It resumes where the last call stopped, and
