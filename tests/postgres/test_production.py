@@ -1,6 +1,7 @@
 """Follows the manual into production and out again, and meets its two traps."""
 
 import os
+import shutil
 import subprocess
 import time
 import unittest
@@ -22,11 +23,15 @@ def psql(script, user="postgres", database="postgres"):
                           input=script, text=True, capture_output=True, check=False)
 
 
-def pg_ctl(action):
+def as_server(*command):
     owner = os.stat(os.environ["PGDATA"])
     as_owner = {"user": owner.st_uid, "group": owner.st_gid} if os.geteuid() == 0 else {}
-    subprocess.run(["pg_ctl", action, "--silent", "--log", os.environ["PGSERVERLOG"]], cwd="/",
-                   stdin=subprocess.DEVNULL, check=True, **as_owner)
+    subprocess.run(command, cwd=os.environ["PGSCRATCH"], stdin=subprocess.DEVNULL, check=True,
+                   **as_owner)
+
+
+def pg_ctl(action):
+    as_server("pg_ctl", action, "--silent", "--log", os.environ["PGSERVERLOG"])
 
 
 class Production(unittest.TestCase):
@@ -48,6 +53,7 @@ class Production(unittest.TestCase):
         self.roll_out()
         self.watch()
         self.sql(UPGRADE)
+        self.pg_upgrade()
         module = Path(self.sql("""SELECT substring(line FROM '/.*') FROM regexp_split_to_table(
             pg_read_file('/proc/self/maps', 0, 1 << 20), '\\n') line WHERE line LIKE '%/pglz.so'
             LIMIT 1"""))
@@ -94,6 +100,26 @@ class Production(unittest.TestCase):
         self.sql("GRANT pg_read_all_stats TO app")
         self.assertEqual(self.sql("SELECT datname FROM pg_stat_pglz", user="app"), "postgres")
         self.assertIn("permission denied", psql("SELECT pg_stat_pglz_reset()", user="app").stderr)
+
+    def pg_upgrade(self):
+        old, new = Path(os.environ["PGDATA"]), Path(os.environ["PGSCRATCH"], "new")
+        programs = Path(shutil.which("initdb")).parent
+        digest = "SELECT md5(string_agg(body, '' ORDER BY body)) FROM documents"
+        before = self.sql(digest)
+        pg_ctl("stop")
+        as_server("initdb", "--no-sync", "-U", "postgres", "-E", "UTF8", "--locale", "C", new)
+        shutil.copyfile(old / "postgresql.conf", new / "postgresql.conf")
+        as_server("pg_upgrade", "-b", programs, "-B", programs, "-d", old, "-D", new)
+        shutil.rmtree(old)
+        new.rename(old)
+        pg_ctl("start")
+
+        self.assertEqual(self.sql(CONFIRM, user="app"), "")
+        self.sql(SHARE)
+        pg_ctl("restart")
+        self.assertEqual(self.sql(CONFIRM, user="app"), "on")
+        self.assertEqual(self.sql(digest, user="app"), before)
+        self.assertEqual(self.sql(COUNTED.format("postgres"), user="app"), str(ROWS))
 
     def lose_the_file(self):
         settings = Path(os.environ["PGDATA"], "postgresql.auto.conf")
