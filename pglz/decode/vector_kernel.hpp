@@ -39,8 +39,8 @@ class VectorKernel {
   static constexpr std::ptrdiff_t min_batch_input = 32;
   static constexpr std::ptrdiff_t min_batch_output = max_overrun;
 
-  /// The item loop is faster for the last few groups of a prefix.
-  static constexpr std::uint64_t min_guessed_input = 96;
+  /// The item loop is faster for the last groups of a prefix.
+  static constexpr std::uint64_t min_guessed_input = 384;
   /// So it is at the start of a value, where nearly all items are literals and matches are near.
   static constexpr std::ptrdiff_t first_items_input = 256;
 
@@ -84,14 +84,14 @@ class VectorKernel {
     if (size > StepBatch::max_input)
       size = std::min<std::uint64_t>(size - StepBatch::read_margin, StepBatch::max_input);
     // A batch that goes beyond the wanted output is partly wasted. Later bytes of a value compress
-    // better than earlier ones, so aim an eighth short. If this may be the last batch of a whole
+    // better than earlier ones, so aim a quarter short. If this may be the last batch of a whole
     // value, a wrong guess would cost another, so it takes a wide margin.
     const std::uint64_t room = static_cast<std::size_t>(wanted(cursor));
     const Trend& trend = cursor.trend;
     const bool may_end_input = cursor.spare == 0 && cursor.in + size == cursor.in_end;
     if (room < size * format::max_expansion &&
         room * trend.input * (may_end_input ? 2 : 1) < size * trend.output) {
-      size = room * trend.input / trend.output * 7 / 8;
+      size = room * trend.input / trend.output * 3 / 4;
       if (size < min_guessed_input) return 0;
     }
     return static_cast<std::size_t>(size);
