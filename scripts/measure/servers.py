@@ -35,10 +35,6 @@ class Cluster:
     environment: dict[str, str]
 
     @property
-    def data(self) -> Path:
-        return Path(self.environment["PGDATA"])
-
-    @property
     def log(self) -> Path:
         return Path(self.environment["PGSERVERLOG"])
 
@@ -57,11 +53,9 @@ class Cluster:
         cluster.sql("SHOW pglz.stats")
         return replace(cluster, name="the accelerated server")
 
-    def client(self, program: str, *arguments: str, data: bytes = b"",
-               user: int | None = None) -> str:
+    def client(self, program: str, *arguments: str, data: bytes = b"") -> str:
         done = subprocess.run([program, *arguments], input=data, capture_output=True, check=False,
-                              cwd=self.scratch, env=self.environment, timeout=TIMEOUT_SECONDS,
-                              user=user)
+                              cwd=self.scratch, env=self.environment, timeout=TIMEOUT_SECONDS)
         if done.returncode != 0:
             raise Failure(f"{program} {' '.join(arguments)}\n{done.stderr.decode(errors='replace')}"
                           + self.log.read_text(errors="replace")[-1000:])
@@ -94,19 +88,10 @@ class Cluster:
 
         return measure
 
-    def crash(self) -> None:
-        """Stops the server without a checkpoint."""
-        self.client("pg_ctl", "stop", "--mode=immediate", user=self.data.stat().st_uid)
-
-    def recover(self) -> None:
-        """Starts the server that belongs to the clients, which is the stock one."""
-        self.client("pg_ctl", "start", "--timeout=600", f"--log={self.log}",
-                    user=self.data.stat().st_uid)
-
 
 @contextmanager
-def _kept(launcher: Sequence[str | Path], settings: Sequence[str]) -> Iterator[dict[str, str]]:
-    options = [word for setting in [*SETTINGS, *settings] for word in ("-c", setting)]
+def _kept(launcher: Sequence[str | Path]) -> Iterator[dict[str, str]]:
+    options = [word for setting in SETTINGS for word in ("-c", setting)]
     with subprocess.Popen([*launcher, *options, sys.executable, "-c", KEEPER],
                           stdin=subprocess.PIPE, stdout=subprocess.PIPE) as keeper:
         assert keeper.stdout is not None
@@ -121,7 +106,7 @@ def stock_server(plan: Plan, checksums: str = "on", tcp: bool = False) -> Iterat
     """The server that the extension was built for. Its sessions don't load it unless asked."""
     assert plan.build is not None
     with _kept([SCRIPTS / "with-extension", plan.build, "--checksums", checksums,
-                *["--tcp", str(_free_port())] * tcp], []) as environment:
+                *["--tcp", str(_free_port())] * tcp]) as environment:
         yield Cluster(STOCK, environment)
 
 
@@ -132,7 +117,7 @@ def _free_port() -> int:
 
 
 @contextmanager
-def rebuilt_servers(plan: Plan, names: Sequence[str], settings: Sequence[str] = (),
+def rebuilt_servers(plan: Plan, names: Sequence[str],
                     tcp: bool = False) -> Iterator[dict[str, Cluster]]:
     """Their clients are always the stock ones, so that only the server differs."""
     assert plan.servers is not None
@@ -142,7 +127,7 @@ def rebuilt_servers(plan: Plan, names: Sequence[str], settings: Sequence[str] = 
         for name in names:
             launcher = ["env", f"PG_CONFIG={plan.servers / name / 'bin/pg_config'}",
                         str(SCRIPTS / "with-postgres"), *["--tcp", str(_free_port())] * tcp]
-            environment = stack.enter_context(_kept(launcher, settings))
+            environment = stack.enter_context(_kept(launcher))
             running[name] = Cluster(name, {**environment, "PATH": path})
         yield running
 

@@ -34,7 +34,7 @@ def checked_read(plan: Plan, cluster: Cluster, call: str,
 
 def measure_value(plan: Plan, contenders: Mapping[str, Contender], value: bytes | str) -> Rates:
     kind, data = ("text", value.encode()) if isinstance(value, str) else ("bytea", value)
-    for cluster in {each.cluster.data: each.cluster for each in contenders.values()}.values():
+    for cluster in {each.cluster.scratch: each.cluster for each in contenders.values()}.values():
         cluster.sql(f"DROP TABLE IF EXISTS value; CREATE TABLE value (v {kind} COMPRESSION pglz)")
         cluster.sql("COPY value FROM STDIN (FORMAT binary)", binary_copy([data]))
         cluster.sql("VACUUM value")
