@@ -53,12 +53,16 @@ Result OpenValue::open(const Source& datum, const Source* joined, const Options&
 }
 
 Result OpenValue::open_stored(const Source* stored, std::size_t size, const Options& options) {
-  std::array<std::uint8_t, word_size> room;
-  const MutableBytes word(room.data(), std::min(size, word_size));
   Result result = open_without_header(stored, size, options);
-  if (result) result = data_.read(0, word);
-  header_ = {};
-  if (result) result = inspect_stored(word, size, header_, options);
+  Header found;
+  // Asking without any bytes refuses an impossible size before anything is read.
+  if (result) result = inspect_stored({}, size, found, options);
+  if (result.status == Status::truncated_value) {
+    std::array<std::uint8_t, word_size> word;
+    result = data_.read(0, word);
+    if (result) result = inspect_stored(word, size, found, options);
+  }
+  header_ = found;
   if (!result) return {result.status, 0, result.position};
   if (!supports(header_.method)) return {Status::unsupported};
   open_data(stored, options);
