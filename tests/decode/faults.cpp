@@ -28,6 +28,15 @@ constexpr std::array<Shape, 7> loop_shapes = {{
     {.match_percent = 100, .min_length = 273},
 }};
 
+/// With less stream than this, a vector kernel may never leave the item loop.
+constexpr std::size_t batched_size = 1200;
+
+StreamBuilder batched_stream(const Shape& shape, Random& random) {
+  StreamBuilder value;
+  while (value.stream.size() < batched_size) extend(value, value.raw.size() + 1, shape, random);
+  return value;
+}
+
 }  // namespace
 
 TEST_CASE("a bad offset is named wherever it lies") {
@@ -71,8 +80,7 @@ TEST_CASE("an offset one too far is caught up to the last place where it can be"
 TEST_CASE("input cut at every place near its end") {
   Random random(3);
   for (const Shape& shape : loop_shapes) {
-    StreamBuilder value;
-    while (value.stream.size() < 1200) extend(value, value.raw.size() + 1, shape, random);
+    const StreamBuilder value = batched_stream(shape, random);
     for (std::size_t cut = 1; cut < 200; ++cut) {
       const Result result =
           check_agreement({value.stream.data(), value.stream.size() - cut}, value.raw.size());
@@ -90,6 +98,20 @@ TEST_CASE("output of every size, so that wide copies end at every distance from 
       extend(value, 20000, shape, random);
       for (std::size_t size = 0; size < 2500; size += size < 700 ? 1 : 13) {
         CHECK_EQ(check_agreement(value.stream, size).status, Status::trailing_input);
+      }
+    }
+  }
+}
+
+TEST_CASE("a last match that just enters a block, at every distance from the output's end") {
+  Random random(11);
+  for (const Shape& shape : loop_shapes) {
+    const StreamBuilder start = batched_stream(shape, random).match(100, 3);
+    for (const std::size_t length : {3, 33, 65}) {
+      for (std::size_t distance = 0; distance <= 40; ++distance) {
+        StreamBuilder value = start;
+        value.match(100, length).literals(distance, random);
+        CHECK(check_agreement(value.stream, value.raw.size()));
       }
     }
   }
@@ -117,7 +139,8 @@ TEST_CASE("records of every size, which copy all of the record before but for a 
       if (changed + 3 > size) continue;
       StreamBuilder value;
       value.literals(size, random);
-      while (value.stream.size() < 400) value.literals(changed, random).match(size, size - changed);
+      while (value.stream.size() < batched_size)
+        value.literals(changed, random).match(size, size - changed);
       value.literals(random.between(0, 100), random);
       CHECK(check_agreement(value.stream, value.raw.size()));
     }
@@ -140,8 +163,7 @@ TEST_CASE("hundreds of literals in a row among long tags") {
 TEST_CASE("a last group of every size, with any control bits to spare") {
   Random random(10);
   for (const Shape& shape : loop_shapes) {
-    StreamBuilder value;
-    while (value.stream.size() < 600) extend(value, value.raw.size() + 1, shape, random);
+    StreamBuilder value = batched_stream(shape, random);
     for (std::size_t item = 0; item < 16; ++item) {
       extend(value, value.raw.size() + 1, shape, random);
       std::size_t last_group = 0;

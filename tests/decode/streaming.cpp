@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "decode/agreement.hpp"
 #include "pglz/decode.hpp"
 #include "pglz/libpglz.h"
 #include "pglz/stream.hpp"
@@ -66,18 +67,28 @@ TEST_CASE("pieces of any size give the one-shot result") {
   }
 }
 
-TEST_CASE("a piece that starts one byte short of a whole window has its offsets checked") {
+TEST_CASE("a batch that starts one byte short of a whole window has its offsets checked") {
   Random random(1);
   StreamBuilder value;
-  value.literals(4087, random).match(1, 7);  // 511 whole groups.
+  // Groups of 16 bytes, which fill one batch exactly.
+  for (std::size_t group = 0; group < 64; ++group) {
+    value.literal(1).match(1, group == 0 ? 7 : 9);
+    for (std::size_t tag = 1; tag < 7; ++tag) value.match(1, 9);
+  }
   const std::size_t cut = value.stream.size();
-  value.match(4095, 3).literals(1000, random);
+  extend(value.match(4095, 3), 9000, {.max_length = 12}, random);
+  const Result expected{Status::offset_before_start, 4094, cut + 1};
+  CHECK_EQ(check_agreement(value.stream, 9000), expected);
+  for (const std::size_t raw_size : {4093, 4094}) {
+    CHECK_EQ(check_agreement(value.stream, raw_size),
+             Result{Status::trailing_input, raw_size, cut});
+  }
   for_each_kernel([&] {
     StreamDecoder decoder;
     Buffer output(5000);
     REQUIRE_EQ(decoder.decode({value.stream.data(), cut}, output).written, 4094);
     CHECK_EQ(decoder.decode(ConstBytes(value.stream).subspan(cut), output).written, 0);
-    CHECK_EQ(decoder.finish(), Result{Status::offset_before_start, 4094, cut + 1});
+    CHECK_EQ(decoder.finish(), expected);
   });
 }
 

@@ -63,7 +63,8 @@ TEST_CASE("a trace from the end that leads one byte before the start reports it"
   Random random(2);
   StreamBuilder value;
   value.match(1, 3);
-  for (int hop = 0; hop < 3; ++hop) value.literals(4000, random).match(4003, 3);
+  // A shorter value would just be decoded.
+  for (int hop = 0; hop < 20; ++hop) value.literals(4000, random).match(4003, 3);
   CountingSource counting{value.stream};
   Buffer output(3);
   CHECK_EQ(decompress_suffix(counting.source(), output), Result{Status::offset_before_start, 0, 1});
