@@ -176,15 +176,16 @@ TEST_CASE("damage in a stream is placed within the datum") {
 
 TEST_CASE("an lz4 match with offset 0 is damage, and shows no old memory") {
   if (!toast::supports(Method::lz4)) return;
-  // "xyz" and 35 bytes from 3 back, 16 literals, a match of 40 with offset 0, and 12 literals.
+  // "xyz" and 35 bytes from 3 back, 16 literals, a match of 295 with offset 0, and 12 literals.
+  // Near a value's end, a slice would decode all of it.
   const Buffer datum = from_hex(
-      "c60000006a000040"
+      "ca00000069010040"
       "3f78797a030010"
       "ff01303132333435363738396162636465660000"
-      "15"
+      "ff15"
       "c0303132333435363738396162");
   const std::size_t offset_at = 33;
-  Buffer output(106);
+  Buffer output(361);
   CHECK(toast::decompress(datum, output) == Result{Status::damaged_lz4, 0, offset_at});
   CHECK(toast::decompress_stored(ConstBytes(datum).subspan(4), output).status ==
         Status::damaged_lz4);
@@ -196,7 +197,7 @@ TEST_CASE("an lz4 match with offset 0 is damage, and shows no old memory") {
 
   Buffer mended = datum;
   mended[offset_at] = 1;
-  CHECK(toast::decompress(mended, output) == Result{.size = 106});
+  CHECK(toast::decompress(mended, output) == Result{.size = 361});
 }
 
 TEST_CASE("the size limit applies before anything is fetched") {
