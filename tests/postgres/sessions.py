@@ -147,6 +147,14 @@ class InDatabase(unittest.TestCase):
             table, f"DELETE FROM %s WHERE chunk_id = {value_id} AND chunk_seq IN ({chunks})")
 
 
+def as_server(*command: "str | Path") -> None:
+    """Runs one of the server's programs as its user, in a folder where that user may write."""
+    scratch = Path(os.environ["PGSCRATCH"])
+    owner = scratch.stat()
+    as_owner = {"user": owner.st_uid, "group": owner.st_gid} if os.geteuid() == 0 else {}
+    subprocess.run(command, cwd=scratch, stdin=subprocess.DEVNULL, check=True, **as_owner)
+
+
 class Cluster:
     """A second server, beside the test's own."""
 
@@ -154,24 +162,20 @@ class Cluster:
 
     def __init__(self) -> None:
         self.folder = Path(os.environ["PGSCRATCH"]) / "copy"
-        owner = self.folder.parent.stat()
-        as_server = {"user": owner.st_uid, "group": owner.st_gid} if os.geteuid() == 0 else {}
-        self.run = functools.partial(subprocess.run, check=True, cwd="/", stdout=subprocess.DEVNULL,
-                                     **as_server)
 
     def start(self) -> None:
-        self.run(["pg_ctl", "-D", self.folder, "start", "--timeout", "600",
-                  "--log", self.folder / "log", "-o", "-p 5433"])
+        as_server("pg_ctl", "-D", self.folder, "start", "--timeout", "600",
+                  "--log", self.folder / "log", "-o", "-p 5433")
 
     def stop(self, mode: str = "fast") -> None:
-        self.run(["pg_ctl", "-D", self.folder, "stop", "--mode", mode])
+        as_server("pg_ctl", "-D", self.folder, "stop", "--mode", mode)
 
 
 @contextlib.contextmanager
 def cluster_copy(*options: str) -> Iterator[Cluster]:
     cluster = Cluster()
-    cluster.run(["pg_basebackup", "-D", cluster.folder, "-c", "fast", "--no-sync", "--no-manifest",
-                 "--no-verify-checksums", *options])
+    as_server("pg_basebackup", "-D", cluster.folder, "-c", "fast", "--no-sync", "--no-manifest",
+              "--no-verify-checksums", *options)
     try:
         cluster.start()
         yield cluster

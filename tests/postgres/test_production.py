@@ -7,7 +7,7 @@ import time
 import unittest
 from pathlib import Path
 
-from sessions import sql_examples
+from sessions import as_server, sql_examples
 
 (TRY, BY_ROLE, FOR_ALL, CONFIRM, SHARE, WATCH, UPGRADE, REMOVE) = sql_examples("accelerate.md")
 READ = "SELECT count(md5(body)) FROM documents"
@@ -21,13 +21,6 @@ TABLE = f"""CREATE TABLE documents AS SELECT (SELECT string_agg(md5((n % 50 + id
 def psql(script, user="postgres", database="postgres"):
     return subprocess.run(["psql", "-XqAt", "-v", "ON_ERROR_STOP=1", "-U", user, database],
                           input=script, text=True, capture_output=True, check=False)
-
-
-def as_server(*command):
-    owner = os.stat(os.environ["PGDATA"])
-    as_owner = {"user": owner.st_uid, "group": owner.st_gid} if os.geteuid() == 0 else {}
-    subprocess.run(command, cwd=os.environ["PGSCRATCH"], stdin=subprocess.DEVNULL, check=True,
-                   **as_owner)
 
 
 def pg_ctl(action):

@@ -9,7 +9,7 @@ import unittest
 
 import seeded_tables
 from sessions import (HOSTILE_COLUMN, HOSTILE_PATH, HOSTILE_TABLE, PAGE, QUIET, InDatabase, Session,
-                      cluster_copy, make_index_loop, row_offset, toast_index)
+                      as_server, cluster_copy, make_index_loop, row_offset, toast_index)
 from support import file_of, psql
 
 CHUNKS = "toast_table('t')"
@@ -286,7 +286,7 @@ class Files(Repair):
             cluster.stop()
             log = cluster.folder / "pg_xact"
             lost = (log / "0000").rename(log / "0001").read_bytes()
-            cluster.run(["pg_resetwal", "-x", str((1 << 20) + 3), "-D", cluster.folder])
+            as_server("pg_resetwal", "-x", str((1 << 20) + 3), "-D", cluster.folder)
             cluster.start()
             self.assertEqual(psql("""SELECT fault, detail ~ 'pg_xact/0000', count(*)
                                      FROM pglz_check('t') GROUP BY 1, 2""", there),
